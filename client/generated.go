@@ -910,6 +910,8 @@ type FactoryDiff struct {
 	Changes []DefinitionChange `json:"changes"`
 	// Whether the file differs at all, if only in comments or layout. If not, applying it makes no version.
 	TextChanged bool `json:"textChanged"`
+	// What is likely a mistake but does not stop it being applied, such as a model whose provider this server lacks.
+	Warnings []string `json:"warnings"`
 }
 
 // FactoryRef is the fields that come with a link to a [Factory].
@@ -6426,6 +6428,7 @@ query factoryDiff ($input: FactoryDiffInput!) {
 			... DefinitionChange
 		}
 		textChanged
+		warnings
 	}
 }
 fragment DefinitionChange on DefinitionChange {

@@ -10,6 +10,10 @@ import (
 	"github.com/andon/andon/internal/spec/definition"
 )
 
+func (r queryResolver) Providers(context.Context) ([]string, error) {
+	return r.Engine.Supervisor.Inference.Catalog.Known(), nil
+}
+
 func (queryResolver) AgentTemplates(context.Context) ([]*definition.Template, error) {
 	return definition.Templates(), nil
 }

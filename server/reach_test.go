@@ -114,7 +114,7 @@ func tryOperations(t *testing.T, w *World, ids, outsiders map[string]string) {
 			if root == api.Subscription {
 				literals[field.Name+".factory"] = `"shop"`
 			}
-			if slices.Contains([]string{"me", "agentTemplates", "feedCursor", "factories", "tokens", "tokenCreate", "users"}, field.Name) {
+			if slices.Contains([]string{"me", "agentTemplates", "providers", "feedCursor", "factories", "tokens", "tokenCreate", "users"}, field.Name) {
 				continue
 			}
 			for role, secret := range outsiders {

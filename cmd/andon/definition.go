@@ -65,6 +65,7 @@ func diffCommand() *cobra.Command {
 		if err != nil {
 			return c.refuse(c.args[0], err)
 		}
+		c.warn(diff.Warnings...)
 		if diff.TextChanged && len(diff.Changes) == 0 {
 			return c.print(diff, view.Line("Only comments or layout change."))
 		}
@@ -97,6 +98,7 @@ func applyCommand() *cobra.Command {
 		if err != nil {
 			return c.refuse(c.args[0], err)
 		}
+		c.warn(diff.Warnings...)
 		words := "Factory %s is now at version %d."
 		switch {
 		case diffErr != nil:

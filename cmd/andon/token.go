@@ -55,6 +55,7 @@ func tokenCreateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		c.warnOfMissingFactories(ctx, input.Factories)
 		return c.printSecret(made, made.Token, made.Secret)
 	})
 	cmd.Flags().StringVar(&role, "role", "", "its `ROLE`: "+roles)

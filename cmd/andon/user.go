@@ -63,6 +63,7 @@ func userAddCommand() *cobra.Command {
 			return err
 		}
 		c.progress(view.Line("Added %s as %s.", added.User.Name, added.User.ID))
+		c.warnOfMissingFactories(ctx, input.Factories)
 		// Only the advice is lost if this fails.
 		if provider, _ := c.api.SignInProvider(ctx); provider.Name != "" && input.Email == "" {
 			c.progress(view.Line("If they also sign in at %s they may count as two people. Link the two with: andon user change %s --email ADDRESS", provider.Name, added.User.ID))
@@ -136,6 +137,7 @@ revoked. Only a flag that you give changes anything: a variable such as ANDON_FA
 		if err != nil {
 			return err
 		}
+		c.warnOfMissingFactories(ctx, change.Factories)
 		if user.FromProvider {
 			c.progress("Their next sign-in sets their role, groups and factories from the provider again.\n")
 		} else if email != "" {

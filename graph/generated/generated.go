@@ -286,6 +286,7 @@ type QueryResolver interface {
 	Decision(ctx context.Context, id string) (*ent.Decision, error)
 	Decisions(ctx context.Context, filter *model.DecisionFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Decision], error)
 	AgentTemplates(ctx context.Context) ([]*definition.Template, error)
+	Providers(ctx context.Context) ([]string, error)
 	WorkOrder(ctx context.Context, id string) (*ent.WorkOrder, error)
 	WorkOrders(ctx context.Context, filter *model.WorkOrderFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.WorkOrder], error)
 	AllPause(ctx context.Context) (*ent.AllPause, error)
@@ -1667,6 +1668,8 @@ type FactoryDiff {
   changes: [DefinitionChange!]!
   "Whether the file differs at all, if only in comments or layout. If not, applying it makes no version."
   textChanged: Boolean!
+  "What is likely a mistake but does not stop it being applied, such as a model whose provider this server lacks."
+  warnings: [String!]!
 }
 
 "A version to return to."
@@ -3085,6 +3088,8 @@ extend input RunFailInput {
 	{Name: "../schema/model.graphql", Input: `extend type Query {
   "The built-in agents."
   agentTemplates: [AgentTemplate!]! @needs(anyOf: [READ])
+  "The names that can stand for ` + "`" + `PROVIDER` + "`" + ` in a model on this server, whether or not their keys are set."
+  providers: [String!]! @needs(anyOf: [READ])
 }
 
 extend type Mutation {
@@ -5657,6 +5662,8 @@ func (ec *executionContext) childFields_FactoryDiff(ctx context.Context, field g
 		return ec.fieldContext_FactoryDiff_changes(ctx, field)
 	case "textChanged":
 		return ec.fieldContext_FactoryDiff_textChanged(ctx, field)
+	case "warnings":
+		return ec.fieldContext_FactoryDiff_warnings(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FactoryDiff", field.Name)
 }
@@ -15347,6 +15354,29 @@ func (ec *executionContext) fieldContext_FactoryDiff_textChanged(_ context.Conte
 	return graphql.NewScalarFieldContext("FactoryDiff", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _FactoryDiff_warnings(ctx context.Context, field graphql.CollectedField, obj *configure.Difference) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryDiff_warnings(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Warnings, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryDiff_warnings(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FactoryDiff", field, false, false, "String")
+}
+
 func (ec *executionContext) _FactoryEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*factory.Current]) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -23274,6 +23304,29 @@ func (ec *executionContext) fieldContext_Query_agentTemplates(_ context.Context,
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Query_providers(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_providers(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Query().Providers(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_providers(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Query", field, true, true, "String")
 }
 
 func (ec *executionContext) _Query_workOrder(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -40295,6 +40348,11 @@ func (ec *executionContext) _FactoryDiff(ctx context.Context, sel ast.SelectionS
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "warnings":
+			out.Values[i] = ec._FactoryDiff_warnings(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		default:
 			panic("unknown field " + strconv.Quote(field.Name))
 		}
@@ -42880,6 +42938,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		case "agentTemplates":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_agentTemplates(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "providers":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_providers(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++

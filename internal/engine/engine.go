@@ -139,7 +139,10 @@ func (e *Engine) wire() {
 	models.ReviewCap = e.Work.ReviewCap
 	e.Erase = &erase.Service{Store: db, Retention: config.WorkRetention, Logger: config.Logger}
 	e.Recovery = &recovery.Service{Store: db, Cards: e.Work}
-	e.Factories = &configure.Service{Registry: factories, Store: db, Work: e.Work, MaxBytes: config.MaxDefinitionBytes, FeedRetention: config.FeedRetention}
+	e.Factories = &configure.Service{
+		Registry: factories, Store: db, Work: e.Work,
+		MaxBytes: config.MaxDefinitionBytes, FeedRetention: config.FeedRetention, CheckProvider: config.Models.CheckProvider,
+	}
 	e.Gate = &gate.Service{Store: db, Factories: factories, Restore: e.Restore, Inference: models, Work: e.Work}
 	e.Supervisor = &supervisor.Service{Ladder: ladder, Store: db, Factories: factories, Work: e.Work}
 

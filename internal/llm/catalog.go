@@ -123,5 +123,14 @@ func (c *Catalog) CheckModel(model string) error {
 	return e.unusable
 }
 
+// CheckProvider says why no provider goes by the name in PROVIDER/MODEL. One that only lacks its key passes.
+func (c *Catalog) CheckProvider(model string) error {
+	_, _, err := lookup(c.endpoints, model)
+	return err
+}
+
+// Known returns, sorted, the name of every provider, with its key or without.
+func (c *Catalog) Known() []string { return slices.Sorted(maps.Keys(c.endpoints)) }
+
 // Providers returns, sorted, the configured providers and the built-in ones whose key is set.
 func (c *Catalog) Providers() []string { return slices.Clone(c.listed) }

@@ -13,6 +13,7 @@ test("the demo's link signs a person in, once, and they settle what it left", as
   await movedOnFrom(page, "Pay April's rent");
 
   await openEntry(page, "Total April's West ledger");
+  await expect(entryOf(page, "Total April's West ledger")).toContainText("This station has no policy");
   await choose(page, "Answer", { "Your message": "Use the audited one." });
   await demo.printed(/(answers: Use the audited one)/);
   await movedOnFrom(page, "Total April's West ledger");

@@ -28,6 +28,8 @@ type Service struct {
 	MaxBytes int
 	// FeedRetention is how long a subscriber can stay away and still resume.
 	FeedRetention time.Duration
+	// CheckProvider refuses a model whose provider the server does not have.
+	CheckProvider func(model string) error
 }
 
 // change runs edit under the whole factory's lock. It passes nil if there is no such factory.

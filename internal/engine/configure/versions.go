@@ -64,11 +64,25 @@ func (s *Service) Apply(ctx context.Context, draft Draft, expectedVersion *int) 
 				return err
 			}
 		}
-		if err := store.ExpectVersion(current.Name, current.Version, expectedVersion); err != nil {
+		if err := expectVersion(current, expectedVersion); err != nil {
 			return err
 		}
 		return s.advance(ctx, tx, current, parsed)
 	})
+}
+
+// expectVersion speaks of versions only where both sides have one. Version 0 stands for no factory.
+func expectVersion(current *factory.Current, expected *int) error {
+	switch {
+	case expected == nil || *expected == current.Version:
+		return nil
+	case *expected == 0:
+		return fault.New(fault.Conflict, "a factory named %q exists already; give this one another name", current.Name)
+	case current.Version == 0:
+		return fault.New(fault.Conflict, "there is no factory %q, so it is not at version %d", current.Name, *expected)
+	default:
+		return store.ExpectVersion(current.Name, current.Version, expected)
+	}
 }
 
 // Edit changes settings in the current definition, which must be at expectedVersion.
@@ -159,6 +173,8 @@ type Difference struct {
 	// Changes are those of meaning.
 	Changes     []definition.Change
 	TextChanged bool
+	// Warnings refuse nothing, since a file may be applied before the server is given its providers.
+	Warnings []string
 }
 
 // Diff compares a draft with its factory's current version.
@@ -167,13 +183,17 @@ func (s *Service) Diff(ctx context.Context, draft Draft) (Difference, error) {
 	if err != nil {
 		return Difference{}, err
 	}
-	current, err := s.Get(ctx, s.Store.Read, parsed.Name)
-	if fault.Is(err, fault.NotFound) {
-		return Difference{Changes: definition.Diff(nil, parsed), TextChanged: true}, nil
-	} else if err != nil {
+	var before *definition.Factory
+	if current, err := s.Get(ctx, s.Store.Read, parsed.Name); err == nil {
+		before = current.Definition
+	} else if !fault.Is(err, fault.NotFound) {
 		return Difference{}, err
 	}
-	return Difference{Changes: definition.Diff(current.Definition, parsed), TextChanged: !parsed.SameText(current.Definition)}, nil
+	difference := Difference{Changes: definition.Diff(before, parsed), TextChanged: before == nil || !parsed.SameText(before)}
+	for _, doubt := range parsed.CheckModels(s.CheckProvider) {
+		difference.Warnings = append(difference.Warnings, doubt.String())
+	}
+	return difference, nil
 }
 
 // Changes lists how a version differs from the one before it.

@@ -7,12 +7,16 @@ export async function startModel() {
   const model = {
     url: "",
     reason: "The failure is in a dependency, and no retry here can mend that.",
+    /** What it answers in place of a decision, such as a plan. */
+    output: undefined as object | undefined,
     /** What happens while it thinks. */
     meanwhile: (): Promise<unknown> => Promise.resolve(),
     stop: () => server.close(),
   };
   const server = createServer((request, response) => {
-    const content = JSON.stringify({ action: "ESCALATE", destination: null, guidance: null, reason: model.reason });
+    const content = JSON.stringify(
+      model.output ?? { action: "ESCALATE", destination: null, guidance: null, reason: model.reason },
+    );
     request.resume();
     const reply = JSON.stringify({
       id: "chatcmpl-1",

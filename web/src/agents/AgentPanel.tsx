@@ -12,11 +12,14 @@ import { Badge } from "../ui/Badge";
 import { Facts } from "../ui/Facts";
 import { Checkbox, TextArea, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
+import { NamesField } from "../ui/NamesField";
+import { Notice } from "../ui/Notice";
 import { words } from "../ui/words";
 
 interface Props {
   factory: LadderFragment;
   agent: AgentFragment;
+  providers: string[];
 }
 
 const sources: Record<ModelSource, string> = {
@@ -43,7 +46,15 @@ function readAction(name: string): DecisionAction {
   return action;
 }
 
-function AgentDialog({ factory, agent }: Props) {
+/** Says which of the models' providers the server lacks, if any. */
+function doubtProviders(models: string[], providers: string[]): string | undefined {
+  const named = new Set(models.flatMap((model) => /^[^/]+(?=\/)/.exec(model) ?? []));
+  const missing = [...named].filter((provider) => !providers.includes(provider));
+  if (missing.length === 0) return undefined;
+  return `This server has no provider named ${missing.join(" or ")}, so calls to it fail. It has ${providers.join(", ")}.`;
+}
+
+function AgentDialog({ factory, agent, providers }: Props) {
   const save = (edit: Edit, values: FormValues) =>
     request(AgentSetDocument, {
       input: {
@@ -59,11 +70,12 @@ function AgentDialog({ factory, agent }: Props) {
   return (
     <EditDialog factory={factory} openerLabel={`Edit ${agent.name}`} title={`Edit ${agent.name}`} onSubmit={save}>
       <TextArea name="instructions" label="Instructions" rows={6} defaultValue={agent.instructions} />
-      <TextField
+      <NamesField
         name="models"
         label="Model, then its fallbacks"
         hint="Each is PROVIDER/MODEL, or rules. Leave it empty for the factory's, or else the organization's."
         defaultValue={agent.models.join(", ")}
+        doubt={(models) => doubtProviders(models, providers)}
       />
       <TextField
         name="memory"
@@ -83,7 +95,8 @@ function AgentDialog({ factory, agent }: Props) {
 }
 
 export function AgentPanel(props: Props) {
-  const { agent } = props;
+  const { agent, providers } = props;
+  const doubt = doubtProviders(agent.effectiveModels, providers);
   return (
     <section className="panel stack" aria-label={`Agent ${agent.name}`}>
       <div className="row">
@@ -93,6 +106,7 @@ export function AgentPanel(props: Props) {
           <AgentDialog {...props} />
         </div>
       </div>
+      {doubt && <Notice tone="warn">{doubt}</Notice>}
       <blockquote className="text" tabIndex={0}>
         {agent.instructions}
       </blockquote>

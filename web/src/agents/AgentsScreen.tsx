@@ -31,7 +31,12 @@ export function AgentsScreen() {
                 {factory.agents
                   .filter(({ name }) => !only || name === only)
                   .map((agent) => (
-                    <AgentPanel key={agent.name} factory={factory} agent={agent} />
+                    <AgentPanel
+                      key={agent.name}
+                      factory={factory}
+                      agent={agent}
+                      providers={query.data?.providers ?? []}
+                    />
                   ))}
               </div>
             </>

@@ -46,12 +46,17 @@ export function unanswered(): ApiError {
 }
 
 /** Sends any operation, and returns the reply as it came. */
-export async function post<Data>(query: string, variables: unknown, signal?: AbortSignal): Promise<Reply<Data>> {
+export async function post<Data>(
+  query: string,
+  variables: unknown,
+  signal?: AbortSignal,
+  operationName?: string,
+): Promise<Reply<Data>> {
   try {
     const response = await fetch("/graphql", {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify({ query, variables }),
+      body: JSON.stringify({ query, variables, operationName }),
       signal,
     });
     return parseExactly(await response.text()) as Reply<Data>;

@@ -1,5 +1,5 @@
 import { useIsFetching } from "@tanstack/react-query";
-import { Menu, WifiOff } from "lucide-react";
+import { Inbox, Menu, WifiOff } from "lucide-react";
 import { useState, type ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { useRefreshError } from "../api/cache";
@@ -17,6 +17,7 @@ export function Shell({ cursor, children }: { cursor: string; children: ReactNod
   const connected = useFeeds(useState(cursor)[0]);
   const refreshError = useRefreshError();
   const restoredAt = useNavigation()?.restoredAt;
+  const waiting = useNavigation()?.inbox.totalCount;
   const loading = useIsFetching({ predicate: ({ state }) => state.status === "pending" }) > 0;
   const [path] = useLocation();
   // On a narrow screen the menu is open for one address, so that following a link closes it.
@@ -33,6 +34,11 @@ export function Shell({ cursor, children }: { cursor: string; children: ReactNod
           <Link href="/">
             <img src={lamp} alt="" width={24} height={24} /> Andon
           </Link>
+          {Boolean(waiting) && !menuOpen && (
+            <Link href="/" className="waiting" aria-label={`${waiting} waiting`}>
+              <Inbox /> <span className="count">{waiting}</span>
+            </Link>
+          )}
           <button
             className="icon menu"
             aria-label="Menu"

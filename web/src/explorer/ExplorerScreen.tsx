@@ -2,17 +2,25 @@ import { autocompletion, closeBrackets } from "@codemirror/autocomplete";
 import { json } from "@codemirror/lang-json";
 import { useQuery } from "@tanstack/react-query";
 import { graphql } from "cm6-graphql";
-import { buildClientSchema, getIntrospectionQuery, type GraphQLSchema, type IntrospectionQuery } from "graphql";
+import {
+  buildClientSchema,
+  getIntrospectionQuery,
+  OperationTypeNode,
+  type GraphQLSchema,
+  type IntrospectionQuery,
+} from "graphql";
 import { Play, Square } from "lucide-react";
-import { useMemo, type KeyboardEvent } from "react";
+import { useMemo, useState, type KeyboardEvent } from "react";
 import { readOnce } from "../api/cache";
 import { ApiError, post } from "../api/request";
 import { Editor } from "../editor/Editor";
+import { isRepeatClick } from "../ui/action";
+import { SelectField } from "../ui/fields";
 import { Loaded } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { useStored } from "../ui/stored";
 import { Reference } from "./Reference";
-import { useOperation } from "./useOperation";
+import { operationNames, useOperation } from "./useOperation";
 
 const jsonLanguage = json();
 
@@ -40,15 +48,32 @@ function Explorer({ schema }: { schema: GraphQLSchema }) {
   const [query, setQuery] = useStored<string>("andon.explorer.query");
   const [variables, setVariables] = useStored<string>("andon.explorer.variables");
   const operation = useOperation();
-  const run = () => operation.run(query ?? firstQuery, variables ?? "");
-  const runOnCtrlEnter = (event: KeyboardEvent) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && run();
+  const names = useMemo(() => operationNames(query ?? firstQuery), [query]);
+  const [chosen, setChosen] = useState<string>();
+  const name = names.find((each) => each === chosen) ?? names[0];
+  const run = () => operation.run(query ?? firstQuery, variables ?? "", name);
+  const runOnCtrlEnter = (event: KeyboardEvent) =>
+    event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat && run();
+  const mutating = operation.running === OperationTypeNode.MUTATION;
+  const stoppable = operation.running !== undefined && !mutating;
+  const press = stoppable ? operation.stop : run;
   return (
     <div className="explorer">
       <div className="stack tight" onKeyDown={runOnCtrlEnter}>
         <div className="row spread">
           <h2>Operation</h2>
-          <button className="primary" onClick={operation.running ? operation.stop : run}>
-            {operation.running ? <Square /> : <Play />} {operation.running ? "Stop" : "Run"}
+          {names.length > 1 && (
+            <div className="filters end">
+              <SelectField
+                label="Which"
+                options={[...new Set(names)]}
+                value={name}
+                onChange={(event) => setChosen(event.target.value)}
+              />
+            </div>
+          )}
+          <button className="primary" disabled={mutating} onClick={(click) => isRepeatClick(click) || press()}>
+            {stoppable ? <Square /> : <Play />} {stoppable ? "Stop" : "Run"}
           </button>
         </div>
         <Editor label="Operation" language={language} text={query ?? firstQuery} onChange={setQuery} />
@@ -58,7 +83,9 @@ function Explorer({ schema }: { schema: GraphQLSchema }) {
       <div className="stack tight">
         <div className="row spread">
           <h2>Reply</h2>
-          <small role="status">{operation.running && "Listening…"}</small>
+          <small role="status">
+            {operation.running && (operation.running === OperationTypeNode.SUBSCRIPTION ? "Listening…" : "Waiting…")}
+          </small>
         </div>
         <Editor label="Reply" language={jsonLanguage} text={operation.output} />
       </div>

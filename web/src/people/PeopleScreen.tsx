@@ -9,6 +9,7 @@ import {
 } from "../api/generated/graphql";
 import { request } from "../api/request";
 import { useCan } from "../app/caller";
+import { FactoryLimit } from "../settings/FactoryLimit";
 import { NewSecret } from "../settings/NewSecret";
 import { Badge } from "../ui/Badge";
 import { FormDialog } from "../ui/Dialog";
@@ -103,8 +104,8 @@ export function PeopleScreen() {
             </>
           ),
           Role: ({ role }) => words(role),
-          Groups: ({ groups }) => groups.join(", "),
-          Factories: ({ factories }) => factories?.join(", ") ?? "All",
+          Groups: ({ groups }) => groups.length > 0 && <span className="names">{groups.join(", ")}</span>,
+          Factories: ({ factories }) => <FactoryLimit factories={factories} />,
           "Signed in": stateOf,
           Access: (person) => <Controls person={person} onToken={onToken} />,
         }}

@@ -3,6 +3,7 @@ import { use, useState } from "react";
 import { UserAddDocument, UserChangeDocument, type UserFragment } from "../api/generated/graphql";
 import { request } from "../api/request";
 import { CallerContext } from "../app/caller";
+import { FactoryLimitField } from "../settings/FactoryLimit";
 import { describeRole, personalRoles } from "../settings/roles";
 import { FormDialog } from "../ui/Dialog";
 import { Checkbox, SelectField, TextField } from "../ui/fields";
@@ -30,15 +31,8 @@ function PersonFields({ person }: { person?: UserFragment }) {
       ))}
       <TextField name="name" label="Name" hint="Decisions and evidence show this." defaultValue={first.name} required />
       <SelectField name="role" label="Role" options={personalRoles} describe={describeRole} defaultValue={first.role} />
-      <div className="columns">
-        <TextField name="groups" label="Groups" hint="A policy can ask for one." defaultValue={first.groups} />
-        <TextField
-          name="factories"
-          label="Only these factories"
-          hint="Empty means all that you reach."
-          defaultValue={first.factories}
-        />
-      </div>
+      <TextField name="groups" label="Groups" hint="A policy can ask for one." defaultValue={first.groups} />
+      <FactoryLimitField defaultValue={first.factories} />
       {reachesAll && (
         <TextField
           name="email"

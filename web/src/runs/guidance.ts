@@ -147,6 +147,6 @@ export function certaintyOf(
   if (isCleared(run) || reconciled) return { tone: "neutral", text: "Every outside action has a known outcome" };
   // Without a policy nothing is on record either way, which is no cause for alarm.
   if (dispatchCertainty === "UNCONFIRMED" && !run.policy)
-    return { tone: "neutral", text: "Execution unconfirmed: this run's actions do not pass the gate" };
+    return { tone: "neutral", text: "This station has no policy, so Andon does not see what its worker does" };
   return certainties[dispatchCertainty];
 }

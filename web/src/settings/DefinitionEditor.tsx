@@ -10,6 +10,7 @@ import { ErrorNotice, Notice } from "../ui/Notice";
 import { count } from "../ui/words";
 import { Changes } from "./Changes";
 import { useDraft } from "./draft";
+import { toastVersion } from "./versionToast";
 
 const checkAfterMs = 350;
 
@@ -49,11 +50,15 @@ export function DefinitionEditor({ current: { name, version, definition }, onApp
     gcTime: 0,
   });
   const faults = edited ? faultsOf(diff.error) : undefined;
+  const difference = edited && !diff.error ? diff.data?.factoryDiff : undefined;
+  // A draft is compared with the factory that it names, so only a new one adds a name.
+  const taken = name === null && difference?.changes.every(({ path }) => path !== "name");
 
   async function apply() {
     const { factoryApply } = await request(FactoryApplyDocument, {
       input: { definition: text, factory: name, expectedVersion: fromVersion },
     });
+    toastVersion("Applied", fromVersion, factoryApply.factory.version);
     setDraft(null);
     onApplied?.(factoryApply.factory.name);
   }
@@ -98,15 +103,15 @@ export function DefinitionEditor({ current: { name, version, definition }, onApp
           </div>
         )}
         {edited && !faults && <ErrorNotice error={diff.error} />}
-        {edited && !diff.error && diff.data && <Changes {...diff.data.factoryDiff} />}
+        {taken && (
+          <Notice tone="bad">
+            <p role="alert">A factory of this name exists already. Give this one another name.</p>
+          </Notice>
+        )}
+        {difference && !taken && <Changes {...difference} />}
         {edited && canEdit && (
           <div className="row">
-            <Form
-              submit="Apply"
-              done="Applied"
-              onSubmit={apply}
-              disabled={faults !== undefined || fromVersion !== version}
-            />
+            <Form submit="Apply" onSubmit={apply} disabled={faults !== undefined || taken || fromVersion !== version} />
             {draft && <button onClick={() => setDraft(null)}>Discard the draft</button>}
           </div>
         )}

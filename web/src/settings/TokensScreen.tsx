@@ -15,6 +15,7 @@ import { useSearch } from "../ui/search";
 import { PagedTable } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
+import { FactoryLimit, FactoryLimitField } from "./FactoryLimit";
 import { NewSecret } from "./NewSecret";
 import { RevokeToken } from "./RevokeToken";
 import { describeRole, rolesWithin } from "./roles";
@@ -56,17 +57,15 @@ function CreateDialog({ onCreated }: { onCreated: (secret: string) => void }) {
         required
       />
       <SelectField name="role" label="Role" options={rolesWithin(role)} describe={describeRole} />
-      <div className="columns">
-        <TextField name="factories" label="Only these factories" hint="Empty means all that you reach." />
-        <TextField
-          name="days"
-          label="Expires after days"
-          type="number"
-          min={1}
-          max={36500}
-          hint="Empty means as late as you may."
-        />
-      </div>
+      <FactoryLimitField />
+      <TextField
+        name="days"
+        label="Expires after days"
+        type="number"
+        min={1}
+        max={36500}
+        hint="Empty means as late as you may."
+      />
     </FormDialog>
   );
 }
@@ -97,9 +96,9 @@ export function TokensScreen() {
               {name} {isSignIn && <Badge>Sign-in</Badge>}
             </>
           ),
-          Person: ({ userName }) => userName ?? <span className="muted">Nobody</span>,
+          Person: ({ userName }) => <span className={userName ? "names" : "muted"}>{userName ?? "Nobody"}</span>,
           Role: ({ role }) => words(role),
-          Factories: ({ factories }) => factories?.join(", ") ?? "All",
+          Factories: ({ factories }) => <FactoryLimit factories={factories} />,
           Made: ({ createdAt }) => <Time at={createdAt} />,
           Expires: ({ expiresAt }) => (expiresAt ? <Time at={expiresAt} /> : "Never"),
           Access: (token) => <RevokeToken token={token} />,

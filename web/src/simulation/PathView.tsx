@@ -4,9 +4,8 @@ import { Rung } from "../decisions/DecisionStep";
 import { rungTones } from "../decisions/wording";
 import { GraphLegend, WorkflowGraph } from "../factory/WorkflowGraph";
 import type { Tone } from "../ui/Badge";
-import { Filter } from "../ui/List";
+import { SelectField } from "../ui/fields";
 import { Section } from "../ui/Page";
-import { useSearch } from "../ui/search";
 import { words } from "../ui/words";
 
 /** A step, and its place in the whole path. */
@@ -46,18 +45,28 @@ function Marks({ steps }: { steps: Step[] }) {
 
 /** The path on the workflows' graphs and as a list. Picking a step shows the path as far as that step. */
 export function PathView({ result }: { result: SimulationFragment }) {
-  const item = useSearch().text("item");
+  const items = [...new Set(result.path.flatMap((step) => step.item ?? []))];
+  // The choice is this result's alone, since the next may have no such item.
+  const [item, setItem] = useState("");
   const [picked, setPicked] = useState<number>();
   const steps = result.path
     .map((step, i) => ({ ...step, number: i + 1 }))
     .filter((step) => !item || step.item === item);
   const drawn = steps.filter(({ number }) => picked === undefined || number <= picked);
   const visited = new Set(steps.flatMap(({ station }) => station?.split("/")[0] ?? []));
-  const items = [...new Set(result.path.flatMap((step) => step.item ?? []))];
 
   const filter = items.length > 1 && (
     <div className="filters">
-      <Filter name="item" label="Item" options={items} />
+      <SelectField
+        label="Item"
+        none="All"
+        options={items}
+        value={item}
+        onChange={(event) => {
+          setItem(event.target.value);
+          setPicked(undefined);
+        }}
+      />
     </div>
   );
   return (

@@ -3,7 +3,7 @@ import { FlaskConical, Play } from "lucide-react";
 import { useState, type KeyboardEvent } from "react";
 import { Link } from "wouter";
 import { useData } from "../api/cache";
-import { IntakesDocument, SimulateDocument } from "../api/generated/graphql";
+import { SimulatedDocument, SimulateDocument } from "../api/generated/graphql";
 import { ApiError, request } from "../api/request";
 import { usePlace } from "../app/paths";
 import { Editor } from "../editor/Editor";
@@ -27,19 +27,31 @@ results:
     - {fail: RUNTIME_ERROR, takes: 5m, times: always}
 `;
 
-function Simulator({ intake }: { intake: string }) {
+/** A scenario, and what it is played against: a draft's text, or the number of the current version. */
+interface Trial {
+  scenario: string;
+  against: string | number;
+}
+
+function Simulator({ intake, version }: { intake: string; version: number }) {
   const { factory, paths } = usePlace();
   const [draft] = useDraft(factory);
   const [ofDraft, setOfDraft] = useState(true);
   const [written, setWritten] = useStored<string>(`andon.scenario.${factory}`);
   const scenario = written ?? firstScenario(intake);
-  const subject = draft && ofDraft ? { definition: draft.text } : { factory };
-  const simulation = useMutation({ mutationFn: () => request(SimulateDocument, { input: { scenario, ...subject } }) });
-  const { error, isPending } = simulation;
+  const trial: Trial = { scenario, against: draft && ofDraft ? draft.text : version };
+  const simulation = useMutation({
+    mutationFn({ scenario, against }: Trial) {
+      const subject = typeof against === "string" ? { definition: against } : { factory };
+      return request(SimulateDocument, { input: { scenario, ...subject } });
+    },
+  });
+  const { error, isPending, variables: played } = simulation;
+  const changed = played?.scenario !== scenario ? "scenario" : played.against !== trial.against ? "definition" : null;
   const result = simulation.data?.factorySimulate;
   const faulty = error instanceof ApiError ? error : undefined;
   const runOnCtrlEnter = (event: KeyboardEvent) =>
-    event.key === "Enter" && (event.ctrlKey || event.metaKey) && simulation.mutate();
+    event.key === "Enter" && (event.ctrlKey || event.metaKey) && simulation.mutate(trial);
   return (
     <>
       <div className="simulator">
@@ -52,7 +64,7 @@ function Simulator({ intake }: { intake: string }) {
             faults={faulty?.document === "scenario" ? faulty.faults : undefined}
           />
           <div className="row">
-            <button className="primary" disabled={isPending} onClick={() => simulation.mutate()}>
+            <button className="primary" disabled={isPending} onClick={() => simulation.mutate(trial)}>
               <Play /> Run the scenario
             </button>
             {draft && (
@@ -70,7 +82,7 @@ function Simulator({ intake }: { intake: string }) {
           )}
           <ErrorNotice error={error} />
           {isPending && <Loading />}
-          {result && <Verdict result={result} />}
+          {result && <Verdict result={result} changed={changed} />}
           {simulation.isIdle && (
             <Empty icon={FlaskConical} title="See what happens when things fail">
               A scenario scripts how runs end and what supervisors reply. The real engine plays it in virtual time. No
@@ -85,12 +97,13 @@ function Simulator({ intake }: { intake: string }) {
 }
 
 export default function SimulationScreen() {
-  const query = useData(IntakesDocument, { factory: usePlace().factory });
+  const { factory } = usePlace();
+  const query = useData(SimulatedDocument, { factory });
   return (
-    <ObjectPage what="factory" query={query} pick={({ factory }) => factory}>
-      {({ workflows }) => (
+    <ObjectPage what="factory" query={query} pick={(data) => data.factory}>
+      {({ workflows, version }) => (
         <Page title="Test factory">
-          <Simulator intake={workflows.flatMap(({ intakes }) => intakes)[0] ?? ""} />
+          <Simulator key={factory} version={version} intake={workflows.flatMap(({ intakes }) => intakes)[0] ?? ""} />
         </Page>
       )}
     </ObjectPage>

@@ -11,14 +11,27 @@ function headlineOf({ passed, expectations }: SimulationFragment): string {
   return expectations.length > 0 ? "Every expectation was met" : "The scenario expects nothing in particular";
 }
 
-export function Verdict({ result }: { result: SimulationFragment }) {
+interface Props {
+  result: SimulationFragment;
+  /** What is no longer as it was when the result was made. */
+  changed: "scenario" | "definition" | null;
+}
+
+export function Verdict({ result, changed }: Props) {
   const { passed, summary, notes, expectations } = result;
   return (
     <>
-      <Notice tone={!passed ? "bad" : expectations.length > 0 ? "good" : "busy"}>
-        <h2>{headlineOf(result)}</h2>
-        <p className="text">{summary}</p>
-      </Notice>
+      {changed ? (
+        <Notice tone="warn">
+          <h2>The {changed} has changed</h2>
+          <p>What is shown is from before that. Run the scenario again for a verdict.</p>
+        </Notice>
+      ) : (
+        <Notice tone={!passed ? "bad" : expectations.length > 0 ? "good" : "busy"}>
+          <h2>{headlineOf(result)}</h2>
+          <p className="text">{summary}</p>
+        </Notice>
+      )}
       {expectations.length > 0 && (
         <Table
           label="Expectations"
@@ -27,7 +40,9 @@ export function Verdict({ result }: { result: SimulationFragment }) {
           main="Expected"
           columns={{
             About: ({ subject, met }) => (
-              <Badge tone={met ? "good" : "bad"}>{`${subject}: ${met ? "met" : "not met"}`}</Badge>
+              <Badge
+                tone={changed ? "neutral" : met ? "good" : "bad"}
+              >{`${subject}: ${met ? "met" : "not met"}`}</Badge>
             ),
             Expected: ({ expected, actual, met }) => (
               <>

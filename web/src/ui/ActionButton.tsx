@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { useAction } from "./action";
+import { isRepeatClick, useAction } from "./action";
 
 interface Props {
   action: () => Promise<unknown>;
@@ -13,7 +13,13 @@ interface Props {
 export function ActionButton({ action, done, className, label, children }: Props) {
   const { mutate, isPending } = useAction(action, { done, toastErrors: true });
   return (
-    <button type="button" className={className} aria-label={label} disabled={isPending} onClick={() => mutate()}>
+    <button
+      type="button"
+      className={className}
+      aria-label={label}
+      disabled={isPending}
+      onClick={(click) => isRepeatClick(click) || mutate()}
+    >
       {children}
     </button>
   );

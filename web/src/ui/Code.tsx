@@ -8,6 +8,14 @@ export function reveal(text: string): string {
   );
 }
 
+const emoji = /(\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier})?(?:\u200D\p{Extended_Pictographic}\uFE0F?)*)/u;
+
+/** Does the same for sentences, where the invisible parts of an emoji hide nothing. */
+export function revealInProse(text: string): string {
+  const parts = text.replaceAll("\r\n", "\n").split(emoji);
+  return parts.map((part, i) => (i % 2 === 0 ? reveal(part) : part)).join("");
+}
+
 /** Text that someone else wrote, exactly as it is. A long one scrolls, so the keyboard can reach it. */
 export function Code({ children }: { children: string }) {
   return (

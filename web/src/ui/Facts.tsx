@@ -1,4 +1,5 @@
 import type { ReactNode } from "react";
+import { revealInProse } from "./Code";
 
 /** Labelled values. Those that are null, undefined or empty are left out. */
 export function Facts({ of }: { of: Record<string, ReactNode> }) {
@@ -9,7 +10,7 @@ export function Facts({ of }: { of: Record<string, ReactNode> }) {
         .map(([label, value]) => (
           <div key={label}>
             <dt>{label}</dt>
-            <dd className="text">{value}</dd>
+            <dd className="text">{typeof value === "string" ? revealInProse(value) : value}</dd>
           </div>
         ))}
     </dl>

@@ -2,6 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { useNavigation } from "../app/navigation";
+import { revealInProse } from "./Code";
 
 export interface PageLink {
   label: string;
@@ -34,7 +35,7 @@ export function Page({ title, parent, badge, actions, tabs, narrow, children }: 
           </p>
         )}
         <div className="row">
-          <h1>{title}</h1>
+          <h1>{revealInProse(title)}</h1>
           {badge}
           <div className="row end">{actions}</div>
         </div>

@@ -29,7 +29,7 @@ export function Table<Row>({ label, rows, rowKey, columns, main }: Props<Row>) {
           {rows.map((row) => (
             <tr key={rowKey(row)}>
               {all.map(([heading, cell]) => (
-                <td key={heading} className={heading === main ? "main" : undefined}>
+                <td key={heading} data-heading={heading} className={heading === main ? "main" : undefined}>
                   {cell(row)}
                 </td>
               ))}

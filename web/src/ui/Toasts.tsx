@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck } from "lucide-react";
 import { useEffect, useState } from "react";
+import { revealInProse } from "./Code";
 import { sentence } from "./words";
 
 interface Toast {
@@ -29,7 +30,7 @@ export function Toasts() {
     <div role="status" className="toasts">
       {shown && (
         <p data-tone={shown.failed ? "bad" : "good"}>
-          {shown.failed ? <CircleAlert /> : <CircleCheck />} {sentence(shown.text)}
+          {shown.failed ? <CircleAlert /> : <CircleCheck />} {revealInProse(sentence(shown.text))}
         </p>
       )}
     </div>

@@ -1,4 +1,5 @@
-import { useId, useState, type ComponentProps, type ReactNode } from "react";
+import { use, useId, useState, type ComponentProps, type ReactNode } from "react";
+import { FieldErrorsContext } from "./fieldErrors";
 import { Notice } from "./Notice";
 
 interface Labelled {
@@ -7,23 +8,26 @@ interface Labelled {
 }
 
 interface FieldProps extends Labelled {
-  children: (control: { id: string; "aria-describedby"?: string }) => ReactNode;
+  name?: string;
+  children: (control: { id: string; "aria-describedby"?: string; "aria-invalid"?: true }) => ReactNode;
 }
 
-function Field({ label, hint, children }: FieldProps) {
+function Field({ name = "", label, hint, children }: FieldProps) {
   const id = useId();
+  const error = use(FieldErrorsContext)?.get(name);
+  const note = error ?? hint;
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
-      {children({ id, "aria-describedby": hint ? `${id}hint` : undefined })}
-      {hint && <small id={`${id}hint`}>{hint}</small>}
+      {children({ id, "aria-describedby": note ? `${id}note` : undefined, "aria-invalid": error ? true : undefined })}
+      {note && <small id={`${id}note`}>{note}</small>}
     </div>
   );
 }
 
 export function TextField({ label, hint, ...input }: Labelled & ComponentProps<"input">) {
   return (
-    <Field label={label} hint={hint}>
+    <Field name={input.name} label={label} hint={hint}>
       {(control) => <input autoComplete="off" {...input} {...control} />}
     </Field>
   );
@@ -31,7 +35,7 @@ export function TextField({ label, hint, ...input }: Labelled & ComponentProps<"
 
 export function TextArea({ label, hint, ...textarea }: Labelled & ComponentProps<"textarea">) {
   return (
-    <Field label={label} hint={hint}>
+    <Field name={textarea.name} label={label} hint={hint}>
       {(control) => <textarea rows={2} {...textarea} {...control} />}
     </Field>
   );
@@ -64,7 +68,7 @@ export function SelectField<Value extends string>({
   const value = select.value ?? chosen;
   const offered = value === "" ? Boolean(none) : options.some((option) => option === value);
   return (
-    <Field label={label} hint={hint}>
+    <Field name={select.name} label={label} hint={hint}>
       {(control) => (
         <select onChange={(event) => setChosen(event.target.value)} {...select} {...control} value={value}>
           {!offered && <option value={value}>{value ? `${value} (not found)` : "None"}</option>}

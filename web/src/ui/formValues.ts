@@ -1,4 +1,8 @@
 import { parseExactly } from "../api/json";
+import { InvalidFields } from "./fieldErrors";
+
+/** Reads names with commas or spaces between them. */
+export const splitNames = (text: string): string[] => text.split(/[\s,]+/).filter(Boolean);
 
 /** What a form holds, read by the names of its fields. */
 export class FormValues {
@@ -30,11 +34,8 @@ export class FormValues {
     return this.text(name) ? Number(this.text(name)) : null;
   }
 
-  /** Names with commas or spaces between them. */
   list(name: string): string[] {
-    return this.text(name)
-      .split(/[\s,]+/)
-      .filter(Boolean);
+    return splitNames(this.text(name));
   }
 
   /** The version that the form's OpenedAt holds. */
@@ -54,7 +55,8 @@ export class FormValues {
     try {
       return parseExactly(this.text(name) || "null");
     } catch (cause) {
-      throw new Error(`${label} is not valid JSON: ${(cause as Error).message}`, { cause });
+      const message = `${label} is not valid JSON: ${(cause as Error).message}`;
+      throw new InvalidFields(message, new Map([[name, "This is not valid JSON."]]));
     }
   }
 }

@@ -1063,28 +1063,28 @@ export type AgentsQueryVariables = Exact<{
 }>;
 
 
-export type AgentsQuery = { factory: { name: string, version: number, memory: Array<{ name: string, version: number, text: string }>, agents: Array<{ name: string, instructions: string, instructionVersion: number, models: Array<string>, effectiveModels: Array<string>, modelSource: ModelSource, prefer: Array<DecisionAction>, memory: Array<string>, enabled: boolean }>, supervisor: { agent: string | null, limitPerPiece: number, limitPerOrder: number | null }, planner: { agent: string | null, autonomy: Autonomy }, workflows: Array<{ name: string, supervisor: { agent: string | null, limitPerPiece: number }, specialists: Array<{ failureClass: FailureClass, agent: string }> }> } | null, agentTemplates: Array<{ name: string, description: string, instructions: string, failureClass: FailureClass | null }> };
+export type AgentsQuery = { providers: Array<string>, factory: { name: string, version: number, memory: Array<{ name: string, version: number, text: string }>, agents: Array<{ name: string, instructions: string, instructionVersion: number, models: Array<string>, effectiveModels: Array<string>, modelSource: ModelSource, prefer: Array<DecisionAction>, memory: Array<string>, enabled: boolean }>, supervisor: { agent: string | null, limitPerPiece: number, limitPerOrder: number | null }, planner: { agent: string | null, autonomy: Autonomy }, workflows: Array<{ name: string, supervisor: { agent: string | null, limitPerPiece: number }, specialists: Array<{ failureClass: FailureClass, agent: string }> }> } | null, agentTemplates: Array<{ name: string, description: string, instructions: string, failureClass: FailureClass | null }> };
 
 export type AgentSetMutationVariables = Exact<{
   input: AgentSetInput;
 }>;
 
 
-export type AgentSetMutation = { agentSet: { __typename: 'FactoryPayload' } };
+export type AgentSetMutation = { agentSet: { factory: { version: number } } };
 
 export type AgentInstallMutationVariables = Exact<{
   input: AgentInstallInput;
 }>;
 
 
-export type AgentInstallMutation = { agentInstall: { __typename: 'FactoryPayload' } };
+export type AgentInstallMutation = { agentInstall: { factory: { version: number } } };
 
 export type MemorySetMutationVariables = Exact<{
   input: MemorySetInput;
 }>;
 
 
-export type MemorySetMutation = { memorySet: { __typename: 'MemoryPayload' } };
+export type MemorySetMutation = { memorySet: { memory: { version: number } } };
 
 export type DecisionFeedSubscriptionVariables = Exact<{
   after?: string | null | undefined;
@@ -1762,7 +1762,7 @@ export type DiffQueryVariables = Exact<{
 }>;
 
 
-export type DiffQuery = { factoryDiff: { textChanged: boolean, changes: Array<{ path: string, kind: DefinitionChangeKind, before: string, after: string }> } };
+export type DiffQuery = { factoryDiff: { textChanged: boolean, warnings: Array<string>, changes: Array<{ path: string, kind: DefinitionChangeKind, before: string, after: string }> } };
 
 export type VersionsQueryVariables = Exact<{
   factory: string;
@@ -1807,7 +1807,7 @@ export type FactoryRollbackMutationVariables = Exact<{
 }>;
 
 
-export type FactoryRollbackMutation = { factoryRollback: { __typename: 'FactoryPayload' } };
+export type FactoryRollbackMutation = { factoryRollback: { factory: { version: number } } };
 
 export type TokenCreateMutationVariables = Exact<{
   input: TokenCreateInput;
@@ -1833,6 +1833,13 @@ export type SimulateQueryVariables = Exact<{
 
 
 export type SimulateQuery = { factorySimulate: { passed: boolean, summary: string, elapsed: string, notes: Array<string>, workflows: Array<{ name: string, intakes: Array<string>, stations: Array<{ name: string, kind: StationKind, roster: Array<string>, signal: string | null, calls: Array<string>, policy: string | null, next: string | null, routes: Array<string> }> }>, path: Array<{ elapsed: string, kind: SimulationStepKind, item: string | null, card: number | null, station: string | null, destination: string | null, tier: Tier | null, agent: string | null, message: string }>, expectations: Array<{ subject: string, expected: string, actual: string, met: boolean }> } };
+
+export type SimulatedQueryVariables = Exact<{
+  factory: string;
+}>;
+
+
+export type SimulatedQuery = { factory: { version: number, workflows: Array<{ intakes: Array<string> }> } | null };
 
 export type LadderFragment = { name: string, version: number, agents: Array<{ name: string, instructions: string, instructionVersion: number, models: Array<string>, effectiveModels: Array<string>, modelSource: ModelSource, prefer: Array<DecisionAction>, memory: Array<string>, enabled: boolean }>, supervisor: { agent: string | null, limitPerPiece: number, limitPerOrder: number | null }, planner: { agent: string | null, autonomy: Autonomy }, workflows: Array<{ name: string, supervisor: { agent: string | null, limitPerPiece: number }, specialists: Array<{ failureClass: FailureClass, agent: string }> }> };
 
@@ -1866,21 +1873,21 @@ export type SupervisorSetMutationVariables = Exact<{
 }>;
 
 
-export type SupervisorSetMutation = { supervisorSet: { __typename: 'FactoryPayload' } };
+export type SupervisorSetMutation = { supervisorSet: { factory: { version: number } } };
 
 export type SpecialistSetMutationVariables = Exact<{
   input: SpecialistSetInput;
 }>;
 
 
-export type SpecialistSetMutation = { specialistSet: { __typename: 'FactoryPayload' } };
+export type SpecialistSetMutation = { specialistSet: { factory: { version: number } } };
 
 export type PlannerSetMutationVariables = Exact<{
   input: PlannerSetInput;
 }>;
 
 
-export type PlannerSetMutation = { plannerSet: { __typename: 'FactoryPayload' } };
+export type PlannerSetMutation = { plannerSet: { factory: { version: number } } };
 
 export type FactoryScanMutationVariables = Exact<{
   factory: string;
@@ -3457,6 +3464,7 @@ export const AgentsDocument = /*#__PURE__*/ new TypedDocumentString(`
       ...Memory
     }
   }
+  providers
   agentTemplates {
     name
     description
@@ -3510,21 +3518,27 @@ fragment Ladder on Factory {
 export const AgentSetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation AgentSet($input: AgentSetInput!) {
   agentSet(input: $input) {
-    __typename
+    factory {
+      version
+    }
   }
 }
     `) as unknown as TypedDocumentString<AgentSetMutation, AgentSetMutationVariables>;
 export const AgentInstallDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation AgentInstall($input: AgentInstallInput!) {
   agentInstall(input: $input) {
-    __typename
+    factory {
+      version
+    }
   }
 }
     `) as unknown as TypedDocumentString<AgentInstallMutation, AgentInstallMutationVariables>;
 export const MemorySetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation MemorySet($input: MemorySetInput!) {
   memorySet(input: $input) {
-    __typename
+    memory {
+      version
+    }
   }
 }
     `) as unknown as TypedDocumentString<MemorySetMutation, MemorySetMutationVariables>;
@@ -5757,6 +5771,7 @@ export const DiffDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Diff($definition: String!, $factory: String) {
   factoryDiff(input: {definition: $definition, factory: $factory}) {
     textChanged
+    warnings
     changes {
       ...Change
     }
@@ -5856,7 +5871,9 @@ export const FactoryApplyDocument = /*#__PURE__*/ new TypedDocumentString(`
 export const FactoryRollbackDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation FactoryRollback($input: FactoryRollbackInput!) {
   factoryRollback(input: $input) {
-    __typename
+    factory {
+      version
+    }
   }
 }
     `) as unknown as TypedDocumentString<FactoryRollbackMutation, FactoryRollbackMutationVariables>;
@@ -5923,6 +5940,16 @@ fragment Simulation on Simulation {
     met
   }
 }`) as unknown as TypedDocumentString<SimulateQuery, SimulateQueryVariables>;
+export const SimulatedDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query Simulated($factory: String!) {
+  factory(name: $factory) {
+    version
+    workflows {
+      intakes
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SimulatedQuery, SimulatedQueryVariables>;
 export const LadderDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Ladder($factory: String!) {
   factory(name: $factory) {
@@ -6057,21 +6084,27 @@ export const OutcomesDocument = /*#__PURE__*/ new TypedDocumentString(`
 export const SupervisorSetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation SupervisorSet($input: SupervisorSetInput!) {
   supervisorSet(input: $input) {
-    __typename
+    factory {
+      version
+    }
   }
 }
     `) as unknown as TypedDocumentString<SupervisorSetMutation, SupervisorSetMutationVariables>;
 export const SpecialistSetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation SpecialistSet($input: SpecialistSetInput!) {
   specialistSet(input: $input) {
-    __typename
+    factory {
+      version
+    }
   }
 }
     `) as unknown as TypedDocumentString<SpecialistSetMutation, SpecialistSetMutationVariables>;
 export const PlannerSetDocument = /*#__PURE__*/ new TypedDocumentString(`
     mutation PlannerSet($input: PlannerSetInput!) {
   plannerSet(input: $input) {
-    __typename
+    factory {
+      version
+    }
   }
 }
     `) as unknown as TypedDocumentString<PlannerSetMutation, PlannerSetMutationVariables>;
