@@ -90,7 +90,14 @@ test("a proposed item is accepted with what it waits for, and rejected with what
   await visit(`/factories/shop/orders/${order}`);
   await expect(page.getByRole("button", { name: "Accept Step 3 with write, read" })).toBeVisible();
   await expect(page.getByText("Accept takes read with it. Reject takes check, announce with it.")).toBeVisible();
+  const row = page.getByRole("region", { name: "Proposed" }).getByRole("listitem").first();
+  const height = async () => (await row.boundingBox())?.height ?? 0;
+  const wide = await height();
+  await page.setViewportSize({ width: 390, height: 844 });
+  await expect.poll(height).toBeGreaterThan(wide);
   await check(page, "proposed-chain");
+  await page.setViewportSize({ width: 1360, height: 900 });
+  await expect.poll(height).toBe(wide);
   await page.getByRole("button", { name: "Reject Step 3 with announce" }).click();
   await page.getByRole("button", { name: "Accept Step 2 with read" }).click();
   await expect(page.getByRole("table", { name: "Items", exact: true })).toContainText("Waits for read");

@@ -1,5 +1,6 @@
 import { useData } from "../api/cache";
 import { TotalsDocument } from "../api/generated/graphql";
+import { reveal } from "../ui/Code";
 import { Meter } from "../ui/Meter";
 import { Section } from "../ui/Page";
 import { Table } from "../ui/Table";
@@ -23,7 +24,7 @@ export function Totals({ factory }: { factory: string }) {
         main="Share"
         columns={{
           Total: ({ name }) => name,
-          For: ({ key }) => key ?? "everything",
+          For: ({ key }) => <span className="names">{reveal(key ?? "everything")}</span>,
           Used: ({ used, max, per }) => `${used} of ${max} in ${per}`,
           Share: ({ used, max }) => {
             const share = used === "0" ? 0 : Math.min(Number(used) / Number(max), 1);

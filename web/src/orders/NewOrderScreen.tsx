@@ -52,7 +52,10 @@ interface ItemProps {
 }
 
 function ItemFields({ n, position, intakes, typed, onRemove }: ItemProps) {
-  const field = (name: string, first?: string) => ({ name: name + n, defaultValue: typed[name + n] ?? first });
+  const field = (name: string, first?: string) => ({
+    name: `${name}${n}`,
+    defaultValue: typed[`${name}${n}`] ?? first,
+  });
   return (
     <fieldset className="panel stack" aria-label={`Item ${position}`}>
       <h4>Item {position}</h4>

@@ -28,5 +28,15 @@ export function keepHeight(element: HTMLElement | null): (() => void) | undefine
   if (!element) return undefined;
   const observer = new ResizeObserver(() => (element.style.minHeight = `${element.getBoundingClientRect().height}px`));
   observer.observe(element);
-  return () => observer.disconnect();
+  // At another width the lines break elsewhere, and the old height would only leave a gap.
+  let width = innerWidth;
+  const refit = () => {
+    if (innerWidth !== width) element.style.minHeight = "";
+    width = innerWidth;
+  };
+  addEventListener("resize", refit);
+  return () => {
+    observer.disconnect();
+    removeEventListener("resize", refit);
+  };
 }
