@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"time"
 )
 
 // CardFilter narrows cards. Its zero value matches all.
@@ -14,6 +15,12 @@ type CardFilter struct {
 	Workflow    string       `json:"workflow,omitzero"`
 	Station     string       `json:"station,omitzero"`
 	Status      []CardStatus `json:"status,omitzero"`
+	Since       time.Time    `json:"since,omitzero"`
+	Until       time.Time    `json:"until,omitzero"`
+	Person      string       `json:"person,omitzero"`
+	Label       string       `json:"label,omitzero"`
+	// Search holds words, tickets' keys and IDs, all of which must match.
+	Search string `json:"search,omitzero"`
 }
 
 // CardEditInput is a card's new requirements. What is unset stays as it is.

@@ -1511,6 +1511,28 @@ type Observation struct {
 	Data json.RawMessage `json:"data"`
 }
 
+// OrderLine is the fields of a [WorkOrder] that a list shows.
+type OrderLine struct {
+	// The order's ID.
+	ID string `json:"id"`
+	// Its factory.
+	Factory FactoryRef `json:"factory"`
+	// What it is for.
+	Goal string `json:"goal"`
+	// The names that it was given to be found by.
+	Labels []string `json:"labels"`
+	// How far it has come.
+	Status WorkOrderStatus `json:"status"`
+	// The name that whoever ordered it had then. Null for an order from before that was kept.
+	OrderedBy string `json:"orderedBy"`
+	// How far the items that were ordered have come.
+	Progress WorkOrderProgress `json:"progress"`
+	// When it was ordered.
+	CreatedAt time.Time `json:"createdAt"`
+	// When it completed or was cancelled.
+	EndedAt *time.Time `json:"endedAt"`
+}
+
 // OrderReport is what a person wants to know of a [WorkOrder] at a glance.
 type OrderReport struct {
 	// How many of its items are in each state that has any, the most pressing first.
@@ -1591,6 +1613,8 @@ type Permit struct {
 	GrantID string `json:"grantId"`
 	// What the agent says that its user answered, if the policy left its question to the agent's own prompt.
 	PromptAnswer PromptAnswer `json:"promptAnswer"`
+	// When it was issued.
+	CreatedAt time.Time `json:"createdAt"`
 	// When the action must have started.
 	ExpiresAt time.Time `json:"expiresAt"`
 	// When it was used.
@@ -2054,6 +2078,32 @@ func RunKindValues() []RunKind {
 		RunKindSupervisor,
 		RunKindPlanner,
 	}
+}
+
+// RunLine is the fields of a [Run] that a list shows.
+type RunLine struct {
+	// The run's ID.
+	ID string `json:"id"`
+	// Its factory.
+	Factory FactoryRef `json:"factory"`
+	// Whose job it is.
+	Kind RunKind `json:"kind"`
+	// How far it has come.
+	Status RunStatus `json:"status"`
+	// What it is to do.
+	Task string `json:"task"`
+	// The station that it works at, as `workflow/station`.
+	Station string `json:"station"`
+	// The name of the worker that claimed it last.
+	Worker string `json:"worker"`
+	// The code that it failed with.
+	FailureCode string `json:"failureCode"`
+	// When it was made.
+	CreatedAt time.Time `json:"createdAt"`
+	// When work on it first began. Null if it has only been queued.
+	StartedAt *time.Time `json:"startedAt"`
+	// When it ended.
+	EndedAt *time.Time `json:"endedAt"`
 }
 
 // RunLog is a run's log from some line on.
@@ -2747,6 +2797,8 @@ type WorkOrder struct {
 	Factory FactoryRef `json:"factory"`
 	// What it is for.
 	Goal string `json:"goal"`
+	// The names that it was given to be found by.
+	Labels []string `json:"labels"`
 	// The name that whoever ordered it had then. Null for an order from before that was kept.
 	OrderedBy string `json:"orderedBy"`
 	// The ID of the person who ordered it. Null if the token was nobody's.
@@ -2787,6 +2839,8 @@ type WorkOrderItem struct {
 	Key string `json:"key"`
 	// What is to be done.
 	Title string `json:"title"`
+	// The names that it was given to be found by.
+	Labels []string `json:"labels"`
 	// Where its card starts, as `workflow/station`.
 	Intake string `json:"intake"`
 	// The keys of the items that must be met first.
@@ -3036,6 +3090,11 @@ type __getCardInput struct {
 	Id string `json:"id"`
 }
 
+// __getCardItemInput is used internally by genqlient
+type __getCardItemInput struct {
+	Id string `json:"id"`
+}
+
 // __getCatalogInput is used internally by genqlient
 type __getCatalogInput struct {
 	RunId string `json:"runId"`
@@ -3166,6 +3225,20 @@ type __landingRecordInput struct {
 	Input LandingRecordInput `json:"input"`
 }
 
+// __latestOrdersInput is used internally by genqlient
+type __latestOrdersInput struct {
+	Filter WorkOrderFilter `json:"filter"`
+	Last   int             `json:"last"`
+	Before string          `json:"before,omitempty"`
+}
+
+// __latestRunsInput is used internally by genqlient
+type __latestRunsInput struct {
+	Filter RunFilter `json:"filter"`
+	Last   int       `json:"last"`
+	Before string    `json:"before,omitempty"`
+}
+
 // __listAlertsInput is used internally by genqlient
 type __listAlertsInput struct {
 	Filter ScanAlertFilter `json:"filter"`
@@ -3241,6 +3314,13 @@ type __listItemsInput struct {
 type __listOrdersInput struct {
 	Filter WorkOrderFilter `json:"filter"`
 	After  string          `json:"after,omitempty"`
+}
+
+// __listPermitsInput is used internally by genqlient
+type __listPermitsInput struct {
+	Filter PermitFilter `json:"filter"`
+	First  int          `json:"first,omitempty"`
+	After  string       `json:"after,omitempty"`
 }
 
 // __listQueuesInput is used internally by genqlient
@@ -3713,6 +3793,17 @@ type decisionResolveResponse struct {
 	DecisionResolve decisionResolveDecisionResolveDecisionPayload `json:"decisionResolve"`
 }
 
+// earlierPlace includes the GraphQL fields of PageInfo requested by the fragment earlierPlace.
+// The GraphQL type's documentation follows.
+//
+// Where a page lies in its connection. A page has 50 nodes unless `first` or `last` says otherwise.
+type earlierPlace struct {
+	// Whether there are nodes before this page.
+	HasPreviousPage bool `json:"hasPreviousPage"`
+	// The cursor of the page's first node.
+	StartCursor string `json:"startCursor"`
+}
+
 // factoryApplyFactoryApplyFactoryPayload includes the requested fields of the GraphQL type FactoryPayload.
 // The GraphQL type's documentation follows.
 //
@@ -3839,6 +3930,21 @@ type getAttemptResponse struct {
 type getCallerResponse struct {
 	// Who the caller is.
 	Me Caller `json:"me"`
+}
+
+// getCardItemCard includes the requested fields of the GraphQL type Card.
+// The GraphQL type's documentation follows.
+//
+// Work that stands at one station.
+type getCardItemCard struct {
+	// The item that its piece of work is for.
+	Item WorkOrderItem `json:"item"`
+}
+
+// getCardItemResponse is returned by getCardItem on success.
+type getCardItemResponse struct {
+	// A card by its ID, or null.
+	Card *getCardItemCard `json:"card"`
 }
 
 // getCardResponse is returned by getCard on success.
@@ -4167,6 +4273,40 @@ type landingRecordResponse struct {
 	LandingRecord landingRecordLandingRecordWorkOrderPayload `json:"landingRecord"`
 }
 
+// latestOrdersResponse is returned by latestOrders on success.
+type latestOrdersResponse struct {
+	// Work orders.
+	WorkOrders latestOrdersWorkOrdersWorkOrderConnection `json:"workOrders"`
+}
+
+// latestOrdersWorkOrdersWorkOrderConnection includes the requested fields of the GraphQL type WorkOrderConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of work orders, in order of creation.
+type latestOrdersWorkOrdersWorkOrderConnection struct {
+	// The page's work orders.
+	Nodes []OrderLine `json:"nodes"`
+	// Where the page lies.
+	PageInfo earlierPlace `json:"pageInfo"`
+}
+
+// latestRunsResponse is returned by latestRuns on success.
+type latestRunsResponse struct {
+	// Runs of workers, supervisors and planners.
+	Runs latestRunsRunsRunConnection `json:"runs"`
+}
+
+// latestRunsRunsRunConnection includes the requested fields of the GraphQL type RunConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of runs, in order of creation.
+type latestRunsRunsRunConnection struct {
+	// The page's runs.
+	Nodes []RunLine `json:"nodes"`
+	// Where the page lies.
+	PageInfo earlierPlace `json:"pageInfo"`
+}
+
 // listAlertsResponse is returned by listAlerts on success.
 type listAlertsResponse struct {
 	// What the scans found.
@@ -4414,6 +4554,23 @@ type listOrdersWorkOrdersWorkOrderConnection struct {
 	Nodes []WorkOrder `json:"nodes"`
 	// Where the page lies.
 	PageInfo pagePlace `json:"pageInfo"`
+}
+
+// listPermitsPermitsPermitConnection includes the requested fields of the GraphQL type PermitConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of permits, in order of issue.
+type listPermitsPermitsPermitConnection struct {
+	// The page's permits.
+	Nodes []Permit `json:"nodes"`
+	// Where the page lies.
+	PageInfo pagePlace `json:"pageInfo"`
+}
+
+// listPermitsResponse is returned by listPermits on success.
+type listPermitsResponse struct {
+	// What agents were permitted to do, and what came of it.
+	Permits listPermitsPermitsPermitConnection `json:"permits"`
 }
 
 // listQueuesFactory includes the requested fields of the GraphQL type Factory.
@@ -6895,6 +7052,7 @@ fragment Permit on Permit {
 	approvedBy
 	grantId
 	promptAnswer
+	createdAt
 	expiresAt
 	claimedAt
 	outcome
@@ -7068,6 +7226,71 @@ func getCard(
 	}
 
 	data_ = &getCardResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getCardItem.
+const getCardItem_Operation = `
+query getCardItem ($id: ID!) {
+	card(id: $id) {
+		item {
+			... WorkOrderItem
+		}
+	}
+}
+fragment WorkOrderItem on WorkOrderItem {
+	id
+	key
+	title
+	labels
+	intake
+	dependsOn
+	guidance
+	status
+	unmetReason
+	card {
+		... CardRef
+	}
+	covers {
+		... WorkOrderItemRef
+	}
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment WorkOrderItemRef on WorkOrderItem {
+	id
+	key
+}
+`
+
+func getCardItem(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+) (data_ *getCardItemResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getCardItem",
+		Query:  getCardItem_Operation,
+		Variables: &__getCardItemInput{
+			Id: id,
+		},
+	}
+
+	data_ = &getCardItemResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -7637,6 +7860,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -7777,6 +8001,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -8944,6 +9169,7 @@ fragment Permit on Permit {
 	approvedBy
 	grantId
 	promptAnswer
+	createdAt
 	expiresAt
 	claimedAt
 	outcome
@@ -9117,6 +9343,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -9261,6 +9488,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -9472,6 +9700,141 @@ func landingRecord(
 	return data_, err_
 }
 
+// The query executed by latestOrders.
+const latestOrders_Operation = `
+query latestOrders ($filter: WorkOrderFilter!, $last: Int!, $before: Cursor) {
+	workOrders(filter: $filter, last: $last, before: $before) {
+		nodes {
+			... OrderLine
+		}
+		pageInfo {
+			... earlierPlace
+		}
+	}
+}
+fragment OrderLine on WorkOrder {
+	id
+	factory {
+		... FactoryRef
+	}
+	goal
+	labels
+	status
+	orderedBy
+	progress {
+		... WorkOrderProgress
+	}
+	createdAt
+	endedAt
+}
+fragment earlierPlace on PageInfo {
+	hasPreviousPage
+	startCursor
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
+}
+`
+
+func latestOrders(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	filter WorkOrderFilter,
+	last int,
+	before string,
+) (data_ *latestOrdersResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "latestOrders",
+		Query:  latestOrders_Operation,
+		Variables: &__latestOrdersInput{
+			Filter: filter,
+			Last:   last,
+			Before: before,
+		},
+	}
+
+	data_ = &latestOrdersResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by latestRuns.
+const latestRuns_Operation = `
+query latestRuns ($filter: RunFilter!, $last: Int!, $before: Cursor) {
+	runs(filter: $filter, last: $last, before: $before) {
+		nodes {
+			... RunLine
+		}
+		pageInfo {
+			... earlierPlace
+		}
+	}
+}
+fragment RunLine on Run {
+	id
+	factory {
+		... FactoryRef
+	}
+	kind
+	status
+	task
+	station
+	worker
+	failureCode
+	createdAt
+	startedAt
+	endedAt
+}
+fragment earlierPlace on PageInfo {
+	hasPreviousPage
+	startCursor
+}
+fragment FactoryRef on Factory {
+	name
+}
+`
+
+func latestRuns(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	filter RunFilter,
+	last int,
+	before string,
+) (data_ *latestRunsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "latestRuns",
+		Query:  latestRuns_Operation,
+		Variables: &__latestRunsInput{
+			Filter: filter,
+			Last:   last,
+			Before: before,
+		},
+	}
+
+	data_ = &latestRunsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by listAlerts.
 const listAlerts_Operation = `
 query listAlerts ($filter: ScanAlertFilter!, $after: Cursor) {
@@ -9648,6 +10011,7 @@ fragment Permit on Permit {
 	approvedBy
 	grantId
 	promptAnswer
+	createdAt
 	expiresAt
 	claimedAt
 	outcome
@@ -10596,6 +10960,7 @@ fragment Permit on Permit {
 	approvedBy
 	grantId
 	promptAnswer
+	createdAt
 	expiresAt
 	claimedAt
 	outcome
@@ -10867,6 +11232,7 @@ fragment WorkOrderItem on WorkOrderItem {
 	id
 	key
 	title
+	labels
 	intake
 	dependsOn
 	guidance
@@ -10942,6 +11308,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -11064,6 +11431,92 @@ func listOrders(
 	}
 
 	data_ = &listOrdersResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by listPermits.
+const listPermits_Operation = `
+query listPermits ($filter: PermitFilter!, $first: Int, $after: Cursor) {
+	permits(filter: $filter, first: $first, after: $after) {
+		nodes {
+			... Permit
+		}
+		pageInfo {
+			... pagePlace
+		}
+	}
+}
+fragment Permit on Permit {
+	id
+	run {
+		id
+	}
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	grantId
+	promptAnswer
+	createdAt
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+	receipts {
+		... Receipt
+	}
+}
+fragment pagePlace on PageInfo {
+	hasNextPage
+	endCursor
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Receipt on Receipt {
+	id
+	source
+	status
+	author
+	result
+	reference
+	note
+	contradicts
+	createdAt
+}
+`
+
+func listPermits(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	filter PermitFilter,
+	first int,
+	after string,
+) (data_ *listPermitsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "listPermits",
+		Query:  listPermits_Operation,
+		Variables: &__listPermitsInput{
+			Filter: filter,
+			First:  first,
+			After:  after,
+		},
+	}
+
+	data_ = &listPermitsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -13821,6 +14274,7 @@ fragment Permit on Permit {
 	approvedBy
 	grantId
 	promptAnswer
+	createdAt
 	expiresAt
 	claimedAt
 	outcome
@@ -15697,6 +16151,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -15839,6 +16294,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -15981,6 +16437,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -16123,6 +16580,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -16268,6 +16726,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -16432,6 +16891,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -16574,6 +17034,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status
@@ -16716,6 +17177,7 @@ fragment WorkOrder on WorkOrder {
 		... FactoryRef
 	}
 	goal
+	labels
 	orderedBy
 	ordererId
 	status

@@ -33,6 +33,7 @@ bindings:
   LandingRecordInput: {type: github.com/andon/andon/client.LandingRecordInput}
   LogBatchInput: {type: github.com/andon/andon/client.LogBatchInput}
   MemorySetInput: {type: github.com/andon/andon/client.MemorySetInput}
+  PermitFilter: {type: github.com/andon/andon/client.PermitFilter}
   PlannerSetInput: {type: github.com/andon/andon/client.PlannerSetInput}
   PolicyReplayInput: {type: github.com/andon/andon/client.PolicyReplayInput}
   RunApproveInput: {type: github.com/andon/andon/client.RunApproveInput}

@@ -19,6 +19,10 @@ type DecisionFilter struct {
 	Tier         []Tier           `json:"tier,omitzero"`
 	Status       []DecisionStatus `json:"status,omitzero"`
 	Since        time.Time        `json:"since,omitzero"`
+	Until        time.Time        `json:"until,omitzero"`
+	Person       string           `json:"person,omitzero"`
+	// Search holds words, tickets' keys and IDs, all of which must match.
+	Search string `json:"search,omitzero"`
 }
 
 // CardEscalateInput is a card to raise.
@@ -107,6 +111,8 @@ type InboxFilter struct {
 	GroupKey string `json:"groupKey,omitzero"`
 	// Folded lists a group of three or more entries as its oldest alone.
 	Folded bool `json:"folded,omitzero"`
+	// Settled lists the entries that have been settled, in place of those that wait.
+	Settled bool `json:"settled,omitzero"`
 }
 
 // Inbox lists everything that waits for a person, oldest first.

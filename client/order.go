@@ -17,6 +17,8 @@ type WorkOrderCreateInput struct {
 	Autonomy Autonomy `json:"autonomy,omitzero"`
 	// IdempotencyKey makes the request safe to send again.
 	IdempotencyKey string `json:"idempotencyKey,omitzero"`
+	// Labels are names to find it by.
+	Labels []string `json:"labels,omitzero"`
 }
 
 // WorkOrderItemInput is one part of a new work order.
@@ -35,6 +37,8 @@ type WorkOrderItemInput struct {
 	// unless exactly TimesOrdered items have that name already.
 	Ticket       string `json:"ticket,omitzero"`
 	TimesOrdered int    `json:"timesOrdered,omitzero"`
+	// Labels are names to find it by.
+	Labels []string `json:"labels,omitzero"`
 }
 
 // BudgetInput caps what an order may use. What is unset has no cap.
@@ -64,6 +68,11 @@ type WorkOrderFilter struct {
 	Since   time.Time         `json:"since,omitzero"`
 	// EndedSince keeps those that completed or were cancelled then or later.
 	EndedSince time.Time `json:"endedSince,omitzero"`
+	Until      time.Time `json:"until,omitzero"`
+	Person     string    `json:"person,omitzero"`
+	Label      string    `json:"label,omitzero"`
+	// Search holds words, tickets' keys and IDs, all of which must match.
+	Search string `json:"search,omitzero"`
 }
 
 // WorkOrder returns a work order by its ID. [Client.WorkOrderItems] lists its items.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"time"
 )
 
 // RunFilter narrows runs. Its zero value matches all.
@@ -12,6 +13,11 @@ type RunFilter struct {
 	WorkOrderID string      `json:"workOrderId,omitzero"`
 	Kind        []RunKind   `json:"kind,omitzero"`
 	Status      []RunStatus `json:"status,omitzero"`
+	Since       time.Time   `json:"since,omitzero"`
+	Until       time.Time   `json:"until,omitzero"`
+	Person      string      `json:"person,omitzero"`
+	// Search holds words, tickets' keys and IDs, all of which must match.
+	Search string `json:"search,omitzero"`
 }
 
 // RunRetryInput is a run to retry.

@@ -29,6 +29,8 @@ type Item struct {
 	Key string `json:"key,omitempty"`
 	// Title holds the value of the "title" field.
 	Title string `json:"title,omitempty"`
+	// Labels holds the value of the "labels" field.
+	Labels []string `json:"labels,omitempty"`
 	// Intake holds the value of the "intake" field.
 	Intake string `json:"intake,omitempty"`
 	// Input holds the value of the "input" field.
@@ -94,7 +96,7 @@ func (*Item) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case item.FieldInput, item.FieldLanding, item.FieldDependsOn, item.FieldBlockedBy, item.FieldDependents, item.FieldCovers, item.FieldCoveredBy, item.FieldLineage, item.FieldBuildsOn:
+		case item.FieldLabels, item.FieldInput, item.FieldLanding, item.FieldDependsOn, item.FieldBlockedBy, item.FieldDependents, item.FieldCovers, item.FieldCoveredBy, item.FieldLineage, item.FieldBuildsOn:
 			values[i] = new([]byte)
 		case item.FieldMet:
 			values[i] = new(sql.NullBool)
@@ -152,6 +154,14 @@ func (_m *Item) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field title", values[i])
 			} else if value.Valid {
 				_m.Title = value.String
+			}
+		case item.FieldLabels:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field labels", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Labels); err != nil {
+					return fmt.Errorf("unmarshal field labels: %w", err)
+				}
 			}
 		case item.FieldIntake:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -321,6 +331,9 @@ func (_m *Item) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("title=")
 	builder.WriteString(_m.Title)
+	builder.WriteString(", ")
+	builder.WriteString("labels=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Labels))
 	builder.WriteString(", ")
 	builder.WriteString("intake=")
 	builder.WriteString(_m.Intake)

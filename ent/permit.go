@@ -30,6 +30,8 @@ type Permit struct {
 	RunID string `json:"run_id,omitempty"`
 	// AttemptID holds the value of the "attempt_id" field.
 	AttemptID string `json:"attempt_id,omitempty"`
+	// Action holds the value of the "action" field.
+	Action string `json:"action,omitempty"`
 	// ActionDigest holds the value of the "action_digest" field.
 	ActionDigest string `json:"action_digest,omitempty"`
 	// Effect holds the value of the "effect" field.
@@ -123,7 +125,7 @@ func (*Permit) scanValues(columns []string) ([]any, error) {
 			values[i] = new(sql.NullBool)
 		case permit.FieldRunEpoch, permit.FieldClaimNumber:
 			values[i] = new(sql.NullInt64)
-		case permit.FieldID, permit.FieldFactory, permit.FieldOrderID, permit.FieldPieceID, permit.FieldRunID, permit.FieldAttemptID, permit.FieldActionDigest, permit.FieldEffect, permit.FieldService, permit.FieldOnceDigest, permit.FieldApprovedBy, permit.FieldPromptAnswer, permit.FieldGrantID, permit.FieldObservationID, permit.FieldPolicyDigest, permit.FieldStatus, permit.FieldClaimantID, permit.FieldClaimantName, permit.FieldClaimantHash, permit.FieldExecutorSays, permit.FieldServiceSays, permit.FieldOutcome, permit.FieldStatementID:
+		case permit.FieldID, permit.FieldFactory, permit.FieldOrderID, permit.FieldPieceID, permit.FieldRunID, permit.FieldAttemptID, permit.FieldAction, permit.FieldActionDigest, permit.FieldEffect, permit.FieldService, permit.FieldOnceDigest, permit.FieldApprovedBy, permit.FieldPromptAnswer, permit.FieldGrantID, permit.FieldObservationID, permit.FieldPolicyDigest, permit.FieldStatus, permit.FieldClaimantID, permit.FieldClaimantName, permit.FieldClaimantHash, permit.FieldExecutorSays, permit.FieldServiceSays, permit.FieldOutcome, permit.FieldStatementID:
 			values[i] = new(sql.NullString)
 		case permit.FieldExpiresAt, permit.FieldClaimedAt, permit.FieldDueAt, permit.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -177,6 +179,12 @@ func (_m *Permit) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field attempt_id", values[i])
 			} else if value.Valid {
 				_m.AttemptID = value.String
+			}
+		case permit.FieldAction:
+			if value, ok := values[i].(*sql.NullString); !ok {
+				return fmt.Errorf("unexpected type %T for field action", values[i])
+			} else if value.Valid {
+				_m.Action = value.String
 			}
 		case permit.FieldActionDigest:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -402,6 +410,9 @@ func (_m *Permit) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("attempt_id=")
 	builder.WriteString(_m.AttemptID)
+	builder.WriteString(", ")
+	builder.WriteString("action=")
+	builder.WriteString(_m.Action)
 	builder.WriteString(", ")
 	builder.WriteString("action_digest=")
 	builder.WriteString(_m.ActionDigest)

@@ -1583,6 +1583,7 @@ func (r *Item) FactoryName() string { return r.Factory }
 // Snapshot implements Row.
 func (r *Item) Snapshot() Row {
 	snapshot := *r
+	snapshot.Labels = slices.Clone(r.Labels)
 	snapshot.Input = slices.Clone(r.Input)
 	snapshot.Landing = clonePointer(r.Landing)
 	snapshot.DependsOn = slices.Clone(r.DependsOn)
@@ -1613,6 +1614,7 @@ func (r *Item) Cells() []Cell {
 		{item.FieldReplanID, string(r.ReplanID)},
 		{item.FieldKey, string(r.Key)},
 		{item.FieldTitle, string(r.Title)},
+		{item.FieldLabels, document(r.Labels, r.Labels == nil)},
 		{item.FieldIntake, string(r.Intake)},
 		{item.FieldInput, document(r.Input, r.Input == nil)},
 		{item.FieldGuidance, string(r.Guidance)},
@@ -1651,6 +1653,9 @@ func (r *Item) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.Title != before.Title {
 		changed = append(changed, Cell{item.FieldTitle, string(r.Title)})
+	}
+	if !reflect.DeepEqual(r.Labels, before.Labels) {
+		changed = append(changed, Cell{item.FieldLabels, document(r.Labels, r.Labels == nil)})
 	}
 	if r.Intake != before.Intake {
 		changed = append(changed, Cell{item.FieldIntake, string(r.Intake)})
@@ -2102,6 +2107,7 @@ func (r *Permit) Cells() []Cell {
 		{permit.FieldPieceID, string(r.PieceID)},
 		{permit.FieldRunID, string(r.RunID)},
 		{permit.FieldAttemptID, string(r.AttemptID)},
+		{permit.FieldAction, string(r.Action)},
 		{permit.FieldActionDigest, string(r.ActionDigest)},
 		{permit.FieldEffect, string(r.Effect)},
 		{permit.FieldService, string(r.Service)},
@@ -2152,6 +2158,9 @@ func (r *Permit) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.AttemptID != before.AttemptID {
 		changed = append(changed, Cell{permit.FieldAttemptID, string(r.AttemptID)})
+	}
+	if r.Action != before.Action {
+		changed = append(changed, Cell{permit.FieldAction, string(r.Action)})
 	}
 	if r.ActionDigest != before.ActionDigest {
 		changed = append(changed, Cell{permit.FieldActionDigest, string(r.ActionDigest)})
@@ -2597,6 +2606,7 @@ func (r *Run) Snapshot() Row {
 	snapshot.EarlierUsage = clonePointer(r.EarlierUsage)
 	snapshot.Spending = clonePointer(r.Spending)
 	snapshot.WorkingSince = clonePointer(r.WorkingSince)
+	snapshot.StartedAt = clonePointer(r.StartedAt)
 	snapshot.EndedAt = clonePointer(r.EndedAt)
 	return &snapshot
 }
@@ -2692,6 +2702,7 @@ func (r *Run) Cells() []Cell {
 		{run.FieldWorked, int64(r.Worked)},
 		{run.FieldWorkingSince, nullable(r.WorkingSince)},
 		{run.FieldCreatedAt, r.CreatedAt},
+		{run.FieldStartedAt, nullable(r.StartedAt)},
 		{run.FieldEndedAt, nullable(r.EndedAt)},
 	}
 }
@@ -2934,6 +2945,9 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.CreatedAt != before.CreatedAt {
 		changed = append(changed, Cell{run.FieldCreatedAt, r.CreatedAt})
+	}
+	if !reflect.DeepEqual(r.StartedAt, before.StartedAt) {
+		changed = append(changed, Cell{run.FieldStartedAt, nullable(r.StartedAt)})
 	}
 	if !reflect.DeepEqual(r.EndedAt, before.EndedAt) {
 		changed = append(changed, Cell{run.FieldEndedAt, nullable(r.EndedAt)})
@@ -3218,6 +3232,7 @@ func (r *WorkOrder) FactoryName() string { return r.Factory }
 func (r *WorkOrder) Snapshot() Row {
 	snapshot := *r
 	snapshot.ErasedAt = clonePointer(r.ErasedAt)
+	snapshot.Labels = slices.Clone(r.Labels)
 	snapshot.Budget = clonePointer(r.Budget)
 	snapshot.HeldSince = clonePointer(r.HeldSince)
 	snapshot.EndedAt = clonePointer(r.EndedAt)
@@ -3244,6 +3259,7 @@ func (r *WorkOrder) Cells() []Cell {
 		{workorder.FieldErasing, r.Erasing},
 		{workorder.FieldFactory, string(r.Factory)},
 		{workorder.FieldGoal, string(r.Goal)},
+		{workorder.FieldLabels, document(r.Labels, r.Labels == nil)},
 		{workorder.FieldStatus, string(r.Status)},
 		{workorder.FieldPauseDecisionID, string(r.PauseDecisionID)},
 		{workorder.FieldAutonomy, string(r.Autonomy)},
@@ -3286,6 +3302,9 @@ func (r *WorkOrder) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.Goal != before.Goal {
 		changed = append(changed, Cell{workorder.FieldGoal, string(r.Goal)})
+	}
+	if !reflect.DeepEqual(r.Labels, before.Labels) {
+		changed = append(changed, Cell{workorder.FieldLabels, document(r.Labels, r.Labels == nil)})
 	}
 	expected = append(expected, Cell{workorder.FieldStatus, string(before.Status)})
 	if r.Status != before.Status {

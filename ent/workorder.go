@@ -33,6 +33,8 @@ type WorkOrder struct {
 	Factory string `json:"factory,omitempty"`
 	// Goal holds the value of the "goal" field.
 	Goal string `json:"goal,omitempty"`
+	// Labels holds the value of the "labels" field.
+	Labels []string `json:"labels,omitempty"`
 	// Status holds the value of the "status" field.
 	Status domain.OrderStatus `json:"status,omitempty"`
 	// PauseDecisionID holds the value of the "pause_decision_id" field.
@@ -71,7 +73,7 @@ func (*WorkOrder) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
-		case workorder.FieldBudget:
+		case workorder.FieldLabels, workorder.FieldBudget:
 			values[i] = new([]byte)
 		case workorder.FieldErasing:
 			values[i] = new(sql.NullBool)
@@ -144,6 +146,14 @@ func (_m *WorkOrder) assignValues(columns []string, values []any) error {
 				return fmt.Errorf("unexpected type %T for field goal", values[i])
 			} else if value.Valid {
 				_m.Goal = value.String
+			}
+		case workorder.FieldLabels:
+			if value, ok := values[i].(*[]byte); !ok {
+				return fmt.Errorf("unexpected type %T for field labels", values[i])
+			} else if value != nil && len(*value) > 0 {
+				if err := json.Unmarshal(*value, &_m.Labels); err != nil {
+					return fmt.Errorf("unmarshal field labels: %w", err)
+				}
 			}
 		case workorder.FieldStatus:
 			if value, ok := values[i].(*sql.NullString); !ok {
@@ -290,6 +300,9 @@ func (_m *WorkOrder) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("goal=")
 	builder.WriteString(_m.Goal)
+	builder.WriteString(", ")
+	builder.WriteString("labels=")
+	builder.WriteString(fmt.Sprintf("%v", _m.Labels))
 	builder.WriteString(", ")
 	builder.WriteString("status=")
 	builder.WriteString(fmt.Sprintf("%v", _m.Status))

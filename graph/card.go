@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/storage/search"
 )
 
 func (queryResolver) Card(ctx context.Context, id string) (*ent.Card, error) {
@@ -18,9 +19,10 @@ func (queryResolver) Card(ctx context.Context, id string) (*ent.Card, error) {
 
 func (r queryResolver) Cards(ctx context.Context, given *model.CardFilter, first *int, after *string, last *int, before *string) (*model.CardConnection, error) {
 	f := orZero(given)
-	where := reachable(ctx, factoryColumn, f.Factory).is(entcard.FieldOrderID, f.WorkOrderID).and(entcard.Deleted(false))
-	where = where.is(entcard.FieldPieceID, f.RootCardID).is(entcard.FieldWorkflow, f.Workflow).is(entcard.FieldStation, f.Station)
-	return page(ctx, r.limits, r.Store.Read.Card.Query(), oneOf(where, entcard.FieldStatus, f.Status), window{domain.CardID, first, after, last, before})
+	where := reachable(ctx, factoryColumn, f.Factory).key(entcard.FieldOrderID, f.WorkOrderID).key(entcard.FieldPieceID, f.RootCardID)
+	where = where.and(entcard.Deleted(false)).is(entcard.FieldWorkflow, f.Workflow).is(entcard.FieldStation, f.Station)
+	where = where.search(search.Query.Cards, f.Search).by(search.CardsLabelled, f.Label).by(search.CardsOf, f.Person)
+	return page(ctx, r.limits, r.Store.Read.Card.Query(), inStatus(where, f.Status, f.Since, f.Until), window{domain.CardID, first, after, last, before})
 }
 
 func cardAfter(ctx context.Context, id string, err error) (*model.CardPayload, error) {
@@ -66,6 +68,14 @@ func (cardResolver) Factory(ctx context.Context, card *ent.Card) (*factory.Curre
 
 func (cardResolver) WorkOrder(ctx context.Context, card *ent.Card) (*ent.WorkOrder, error) {
 	return loadersOf(ctx).orders.load(ctx, card.OrderID)
+}
+
+func (cardResolver) Item(ctx context.Context, card *ent.Card) (*ent.Item, error) {
+	piece, err := loadersOf(ctx).pieces.load(ctx, card.PieceID)
+	if err != nil {
+		return nil, err
+	}
+	return loadersOf(ctx).items.load(ctx, piece.ItemID)
 }
 
 func (cardResolver) RootCard(ctx context.Context, card *ent.Card) (*ent.Card, error) {

@@ -25,7 +25,7 @@ var largeColumns = []struct {
 	{card.Table, card.FieldInput, []string{"Card.input"}},
 	{card.Table, card.FieldArtifacts, []string{"Card.artifacts", "Dependency.artifacts", "WorkOrderItem.gist"}},
 	{card.Table, card.FieldSignals, nil},
-	{item.Table, item.FieldInput, nil},
+	{item.Table, item.FieldInput, []string{"WorkOrderItem.input"}},
 	{run.Table, run.FieldArtifacts, []string{"Run.artifacts"}},
 	{run.Table, run.FieldHeldProposal, []string{"Run.heldProposal", "Run.heldGist", "Run.heldRepeats", "Run.lapsedApprovals", "Run.openRecoveries"}},
 	{attempt.Table, attempt.FieldProposal, []string{"Attempt.proposal", "Attempt.guardianBrief", "Permit.proposal"}},

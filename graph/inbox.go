@@ -13,7 +13,11 @@ import (
 
 func (r queryResolver) Inbox(ctx context.Context, given *model.InboxFilter, first *int, after *string, last *int, before *string) (*model.InboxEntryConnection, error) {
 	f := orZero(given)
-	where := oneOf(reachable(ctx, factoryColumn, f.Factory).and(inboxentry.SettledAtIsNil()), inboxentry.FieldKind, f.Kind)
+	standing := inboxentry.SettledAtIsNil()
+	if orZero(f.Settled) {
+		standing = inboxentry.SettledAtNotNil()
+	}
+	where := oneOf(reachable(ctx, factoryColumn, f.Factory).and(standing), inboxentry.FieldKind, f.Kind)
 	if f.GroupKey != nil {
 		where = where.and(inbox.InGroup(*f.GroupKey))
 	}

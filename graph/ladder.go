@@ -8,6 +8,7 @@ import (
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/storage/search"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -17,10 +18,11 @@ func (queryResolver) Decision(ctx context.Context, id string) (*ent.Decision, er
 
 func (r queryResolver) Decisions(ctx context.Context, given *model.DecisionFilter, first *int, after *string, last *int, before *string) (*model.DecisionConnection, error) {
 	f := orZero(given)
-	where := reachable(ctx, factoryColumn, f.Factory).is(entdecision.FieldOrderID, f.WorkOrderID).is(entdecision.FieldCardID, f.CardID).since(f.Since)
-	where = oneOf(oneOf(where, entdecision.FieldTier, f.Tier), entdecision.FieldStatus, f.Status)
+	where := reachable(ctx, factoryColumn, f.Factory).key(entdecision.FieldOrderID, f.WorkOrderID).key(entdecision.FieldPieceID, f.RootCardID)
+	where = where.by(search.DecisionsAbout, f.CardID).search(search.Query.Decisions, f.Search).alongValue(entdecision.FieldPerson, f.Person)
 	where = oneOf(oneOf(where, entdecision.FieldFailureClass, f.FailureClass), entdecision.FieldAction, f.Action)
-	where = where.is(entdecision.FieldPieceID, f.RootCardID).is(entdecision.FieldSupervisor, f.Supervisor)
+	where = oneOf(where, entdecision.FieldTier, f.Tier).is(entdecision.FieldSupervisor, f.Supervisor)
+	where = inStatus(where, f.Status, f.Since, f.Until)
 	return page(ctx, r.limits, r.Store.Read.Decision.Query(), where, window{domain.DecisionID, first, after, last, before})
 }
 

@@ -22,6 +22,7 @@ type loaders struct {
 	factories    batch[*factory.Current] // by name
 	orders       batch[*ent.WorkOrder]
 	items        batch[*ent.Item]
+	pieces       batch[*ent.Piece]
 	cards        batch[*ent.Card]
 	runs         batch[*ent.Run]
 	decisions    batch[*ent.Decision]
@@ -66,6 +67,7 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	}
 	l.orders.fetch = byID(l, db.WorkOrder.Query)
 	l.items.fetch = byID(l, db.Item.Query)
+	l.pieces.fetch = byID(l, db.Piece.Query)
 	l.cards.fetch = byID(l, db.Card.Query)
 	l.runs.fetch = byID(l, db.Run.Query)
 	l.decisions.fetch = byID(l, db.Decision.Query)
@@ -124,7 +126,10 @@ func (l *loaders) expectLinks(row ent.Row) {
 		l.orders.expect(row.OrderID)
 		l.boards.expect(row.OrderID)
 		l.pieceEffort.expect(row.OrderID)
+	case *ent.Piece:
+		l.items.expect(row.ItemID)
 	case *ent.Card:
+		l.pieces.expect(row.PieceID)
 		l.orders.expect(row.OrderID, row.ContinuedAsID)
 		l.cards.expect(row.PieceID, row.ParentID)
 		l.dependencies.expect(row.PieceID)

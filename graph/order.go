@@ -12,6 +12,7 @@ import (
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/storage/search"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -21,7 +22,8 @@ func (queryResolver) WorkOrder(ctx context.Context, id string) (*ent.WorkOrder, 
 
 func (r queryResolver) WorkOrders(ctx context.Context, given *model.WorkOrderFilter, first *int, after *string, last *int, before *string) (*model.WorkOrderConnection, error) {
 	f := orZero(given)
-	where := oneOf(reachable(ctx, factoryColumn, f.Factory).since(f.Since), workorder.FieldStatus, f.Status)
+	where := reachable(ctx, factoryColumn, f.Factory).search(search.Query.Orders, f.Search).by(search.OrdersLabelled, f.Label)
+	where = inStatus(where.alongValue(workorder.FieldOrderedBy, f.Person), f.Status, f.Since, f.Until)
 	if f.EndedSince != nil {
 		where = where.and(workorder.EndedAtGTE(*f.EndedSince))
 	}

@@ -3,7 +3,6 @@ package graph
 import (
 	"context"
 	"slices"
-	"time"
 
 	"entgo.io/ent/dialect/sql"
 
@@ -11,14 +10,14 @@ import (
 	"github.com/andon/andon/graph/model"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
-	"github.com/andon/andon/internal/engine/access"
 )
 
-// Every table has these columns.
+// Many tables have these columns.
 const (
 	idColumn      = "id"
 	factoryColumn = "factory"
 	createdColumn = "created_at"
+	statusColumn  = "status"
 )
 
 // window is the part of a list that a caller asked for.
@@ -81,14 +80,14 @@ func page[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Pre
 	connection := &model.Connection[Row]{Count: query.Clone().Count}
 
 	if w.after != nil {
-		query.Where(sql.FieldGT(idColumn, *w.after))
+		query.Where(where.beyond(sql.OpGT, *w.after))
 	}
 	if w.before != nil {
-		query.Where(sql.FieldLT(idColumn, *w.before))
+		query.Where(where.beyond(sql.OpLT, *w.before))
 	}
-	backward, order := w.last != nil || (w.first == nil && w.before != nil && w.after == nil), ent.Asc(idColumn)
+	backward, order := w.last != nil || (w.first == nil && w.before != nil && w.after == nil), ent.Asc(where.order()...)
 	if backward {
-		order = ent.Desc(idColumn)
+		order = ent.Desc(where.order()...)
 	}
 	rows, err := query.Where(onlyNeededColumns(ctx)).Order(order).Limit(size + 1).All(ctx)
 	if err != nil {
@@ -110,48 +109,4 @@ func page[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Pre
 		loadersOf(ctx).expectLinks(row)
 	}
 	return connection, nil
-}
-
-// filter narrows a list.
-type filter struct {
-	clauses []clause
-	err     error
-}
-
-// reachable starts the filter of every root list: only the caller's factories, and of those
-// only the one that it named, if it did.
-func reachable(ctx context.Context, column string, named *string) filter {
-	caller := access.From(ctx)
-	if named != nil {
-		return filter{err: caller.RequireFactory(*named)}.is(column, named)
-	}
-	return oneOf(filter{}, column, caller.Factories)
-}
-
-func (f filter) and(c clause) filter {
-	f.clauses = append(f.clauses, c)
-	return f
-}
-
-func (f filter) is(column string, value *string) filter {
-	if value == nil {
-		return f
-	}
-	return f.and(sql.FieldEQ(column, *value))
-}
-
-func (f filter) since(instant *time.Time) filter {
-	if instant == nil {
-		return f
-	}
-	return f.and(sql.FieldGTE(createdColumn, *instant))
-}
-
-// oneOf does not narrow for a nil list, and matches nothing for an empty one.
-func oneOf[T ~string](f filter, column string, values []T) filter {
-	if values == nil {
-		return f
-	}
-	// A caller may repeat a value more often than a statement has room for parameters.
-	return f.and(sql.FieldIn(column, slices.Compact(slices.Sorted(slices.Values(values)))...))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/evidence/export"
+	"github.com/andon/andon/internal/storage/search"
 	"github.com/andon/andon/recovery"
 )
 
@@ -23,8 +24,9 @@ func (queryResolver) Run(ctx context.Context, id string) (*ent.Run, error) {
 
 func (r queryResolver) Runs(ctx context.Context, given *model.RunFilter, first *int, after *string, last *int, before *string) (*model.RunConnection, error) {
 	f := orZero(given)
-	where := reachable(ctx, factoryColumn, f.Factory).is(entrun.FieldOrderID, f.WorkOrderID)
-	where = oneOf(oneOf(where, entrun.FieldKind, f.Kind), entrun.FieldStatus, f.Status)
+	where := reachable(ctx, factoryColumn, f.Factory).key(entrun.FieldOrderID, f.WorkOrderID)
+	where = where.search(search.Query.Runs, f.Search).by(search.RunsOf, f.Person)
+	where = inStatus(oneOf(where, entrun.FieldKind, f.Kind), f.Status, f.Since, f.Until)
 	return page(ctx, r.limits, r.Store.Read.Run.Query(), where, window{domain.RunID, first, after, last, before})
 }
 

@@ -12,8 +12,17 @@ import (
 )
 
 func cardCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "card COMMAND", Short: "Restart, drop, escalate or signal cards", Example: "  andon card restart card_01…"}
+	cmd := &cobra.Command{Use: "card COMMAND", Short: "Show, restart, drop, escalate or signal cards", Example: "  andon card show card_01…"}
 	cmd.AddCommand(
+		clientCommand(&cobra.Command{
+			Use: "show CARD", Short: "Show where a card stands and why, with its item, runs and decisions", Example: "  andon card show card_01…",
+		}, func(ctx context.Context, c call) error {
+			card, err := view.ReadCard(ctx, c.api, c.args[0])
+			if err != nil {
+				return err
+			}
+			return c.print(card, card.Text())
+		}),
 		cardsCommand("restart", "Start live cards again at their stations", (*client.Client).RestartCards),
 		cardsCommand("drop", "Give up live cards and their descendants for good", (*client.Client).DropCards),
 		escalateCommand(),

@@ -16,6 +16,7 @@ func orderCommand() *cobra.Command {
 		clientCommand(&cobra.Command{
 			Use: "show ORDER", Short: "Show what an order has done and cost, and what needs a person, item by item", Example: "  andon order show order_01…",
 		}, func(ctx context.Context, c call) error { return showOrder(ctx, c, c.args[0]) }),
+		orderListCommand(),
 		orderDiffCommand(), landCommand(), dismissCommand(), cleanCommand(),
 		budgetCommand(),
 		steerCommand("pause", "Stop an order's work for now", (*client.Client).PauseWorkOrder),

@@ -45,7 +45,7 @@ func runCommand() *cobra.Command {
 	}
 
 	cmd := &cobra.Command{Use: "run COMMAND", Short: "Inspect and recover runs", Example: show.Example}
-	cmd.AddCommand(show, logsCommand(), retry, clarify, approveCommand(), decline, reconcileCommand(), revoke)
+	cmd.AddCommand(show, runListCommand(), logsCommand(), retry, clarify, approveCommand(), decline, reconcileCommand(), revoke)
 	return cmd
 }
 

@@ -22,6 +22,8 @@ const (
 	FieldKey = "key"
 	// FieldTitle holds the string denoting the title field in the database.
 	FieldTitle = "title"
+	// FieldLabels holds the string denoting the labels field in the database.
+	FieldLabels = "labels"
 	// FieldIntake holds the string denoting the intake field in the database.
 	FieldIntake = "intake"
 	// FieldInput holds the string denoting the input field in the database.
@@ -77,6 +79,7 @@ var Columns = []string{
 	FieldReplanID,
 	FieldKey,
 	FieldTitle,
+	FieldLabels,
 	FieldIntake,
 	FieldInput,
 	FieldGuidance,

@@ -455,6 +455,16 @@ func TitleContainsFold(v string) predicate.Item {
 	return predicate.Item(sql.FieldContainsFold(FieldTitle, v))
 }
 
+// LabelsIsNil applies the IsNil predicate on the "labels" field.
+func LabelsIsNil() predicate.Item {
+	return predicate.Item(sql.FieldIsNull(FieldLabels))
+}
+
+// LabelsNotNil applies the NotNil predicate on the "labels" field.
+func LabelsNotNil() predicate.Item {
+	return predicate.Item(sql.FieldNotNull(FieldLabels))
+}
+
 // IntakeEQ applies the EQ predicate on the "intake" field.
 func IntakeEQ(v string) predicate.Item {
 	return predicate.Item(sql.FieldEQ(FieldIntake, v))

@@ -201,6 +201,14 @@ var (
 				Columns: []*schema.Column{CardsColumns[1], CardsColumns[10], CardsColumns[0]},
 			},
 			{
+				Name:    "cards_of_factory",
+				Unique:  false,
+				Columns: []*schema.Column{CardsColumns[1], CardsColumns[37], CardsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(factory) > 0)",
+				},
+			},
+			{
 				Name:    "card_awaits_due_at",
 				Unique:  false,
 				Columns: []*schema.Column{CardsColumns[14], CardsColumns[15]},
@@ -334,6 +342,30 @@ var (
 				Name:    "decision_factory_id",
 				Unique:  false,
 				Columns: []*schema.Column{DecisionsColumns[1], DecisionsColumns[0]},
+			},
+			{
+				Name:    "decision_card_id",
+				Unique:  false,
+				Columns: []*schema.Column{DecisionsColumns[3]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(card_id) > 0)",
+				},
+			},
+			{
+				Name:    "decisions_of_factory",
+				Unique:  false,
+				Columns: []*schema.Column{DecisionsColumns[1], DecisionsColumns[27], DecisionsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(factory) > 0)",
+				},
+			},
+			{
+				Name:    "decisions_of_person",
+				Unique:  false,
+				Columns: []*schema.Column{DecisionsColumns[20], DecisionsColumns[27], DecisionsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(person) > 0)",
+				},
 			},
 			{
 				Name:    "decision_due_at",
@@ -644,6 +676,7 @@ var (
 		{Name: "replan_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "key", Type: field.TypeString, Size: 2147483647},
 		{Name: "title", Type: field.TypeString, Size: 2147483647},
+		{Name: "labels", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "intake", Type: field.TypeString, Size: 2147483647},
 		{Name: "input", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "guidance", Type: field.TypeString, Size: 2147483647},
@@ -671,7 +704,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "items_work_orders_order",
-				Columns:    []*schema.Column{ItemsColumns[22]},
+				Columns:    []*schema.Column{ItemsColumns[23]},
 				RefColumns: []*schema.Column{WorkOrdersColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -680,17 +713,17 @@ var (
 			{
 				Name:    "item_order_id_key",
 				Unique:  true,
-				Columns: []*schema.Column{ItemsColumns[22], ItemsColumns[3]},
+				Columns: []*schema.Column{ItemsColumns[23], ItemsColumns[3]},
 			},
 			{
 				Name:    "item_order_id_met_status",
 				Unique:  false,
-				Columns: []*schema.Column{ItemsColumns[22], ItemsColumns[9], ItemsColumns[8]},
+				Columns: []*schema.Column{ItemsColumns[23], ItemsColumns[10], ItemsColumns[9]},
 			},
 			{
 				Name:    "one_item_per_ticket",
 				Unique:  true,
-				Columns: []*schema.Column{ItemsColumns[1], ItemsColumns[20], ItemsColumns[21]},
+				Columns: []*schema.Column{ItemsColumns[1], ItemsColumns[21], ItemsColumns[22]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(ticket) > 0)",
 				},
@@ -849,6 +882,7 @@ var (
 		{Name: "order_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "piece_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "attempt_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
+		{Name: "action", Type: field.TypeString, Size: 2147483647, Default: ""},
 		{Name: "action_digest", Type: field.TypeString, Size: 2147483647},
 		{Name: "effect", Type: field.TypeString, Size: 2147483647},
 		{Name: "service", Type: field.TypeString, Size: 2147483647},
@@ -888,7 +922,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "permits_runs_run",
-				Columns:    []*schema.Column{PermitsColumns[34]},
+				Columns:    []*schema.Column{PermitsColumns[35]},
 				RefColumns: []*schema.Column{RunsColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -897,7 +931,7 @@ var (
 			{
 				Name:    "one_claim_per_once_key",
 				Unique:  true,
-				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[8]},
+				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[9]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "holds_once",
 				},
@@ -905,7 +939,7 @@ var (
 			{
 				Name:    "one_unresolved_claim_per_action",
 				Unique:  true,
-				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[21], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[22], PermitsColumns[6]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "holds_action",
 				},
@@ -913,7 +947,7 @@ var (
 			{
 				Name:    "permit_action_digest_factory",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[5], PermitsColumns[1]},
+				Columns: []*schema.Column{PermitsColumns[6], PermitsColumns[1]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "unreported",
 				},
@@ -921,7 +955,7 @@ var (
 			{
 				Name:    "permit_once_digest",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[8]},
+				Columns: []*schema.Column{PermitsColumns[9]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(once_digest) > 0)",
 				},
@@ -929,7 +963,7 @@ var (
 			{
 				Name:    "permit_piece_id_action_digest",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[6]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(piece_id) > 0)",
 				},
@@ -937,7 +971,7 @@ var (
 			{
 				Name:    "permit_service_service_says_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[26], PermitsColumns[0]},
+				Columns: []*schema.Column{PermitsColumns[8], PermitsColumns[27], PermitsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(service) > 0)",
 				},
@@ -945,7 +979,7 @@ var (
 			{
 				Name:    "permit_order_id_grant_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[2], PermitsColumns[11]},
+				Columns: []*schema.Column{PermitsColumns[2], PermitsColumns[12]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(grant_id) > 0)",
 				},
@@ -953,12 +987,44 @@ var (
 			{
 				Name:    "permit_run_id_action_digest",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[34], PermitsColumns[5]},
+				Columns: []*schema.Column{PermitsColumns[35], PermitsColumns[6]},
+			},
+			{
+				Name:    "permits_in_time",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[34], PermitsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(id) > 0)",
+				},
+			},
+			{
+				Name:    "permits_of_factory",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[1], PermitsColumns[34], PermitsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(factory) > 0)",
+				},
+			},
+			{
+				Name:    "permits_of_action",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[5], PermitsColumns[34], PermitsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(action) > 0)",
+				},
+			},
+			{
+				Name:    "permits_of_outcome",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[28], PermitsColumns[34], PermitsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(outcome) > 0)",
+				},
 			},
 			{
 				Name:    "permit_piece_id_run_id",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[34]},
+				Columns: []*schema.Column{PermitsColumns[3], PermitsColumns[35]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "unresolved",
 				},
@@ -966,7 +1032,7 @@ var (
 			{
 				Name:    "permit_due_at",
 				Unique:  false,
-				Columns: []*schema.Column{PermitsColumns[32]},
+				Columns: []*schema.Column{PermitsColumns[33]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "due_at IS NOT NULL",
 				},
@@ -1206,6 +1272,7 @@ var (
 		{Name: "worked", Type: field.TypeInt64},
 		{Name: "working_since", Type: field.TypeTime, Nullable: true},
 		{Name: "created_at", Type: field.TypeTime},
+		{Name: "started_at", Type: field.TypeTime, Nullable: true},
 		{Name: "ended_at", Type: field.TypeTime, Nullable: true},
 	}
 	// RunsTable holds the schema information for the "runs" table.
@@ -1241,9 +1308,25 @@ var (
 				Columns: []*schema.Column{RunsColumns[7], RunsColumns[0]},
 			},
 			{
+				Name:    "run_starter_id",
+				Unique:  false,
+				Columns: []*schema.Column{RunsColumns[18]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(starter_id) > 0)",
+				},
+			},
+			{
+				Name:    "runs_of_factory",
+				Unique:  false,
+				Columns: []*schema.Column{RunsColumns[6], RunsColumns[78], RunsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(factory) > 0)",
+				},
+			},
+			{
 				Name:    "run_ended_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[79]},
+				Columns: []*schema.Column{RunsColumns[80]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((length(order_id) = 0) AND (ended_at IS NOT NULL) AND (erased_at IS NULL))",
 				},
@@ -1261,7 +1344,7 @@ var (
 			{
 				Name:    "run_factory_ended_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[6], RunsColumns[79]},
+				Columns: []*schema.Column{RunsColumns[6], RunsColumns[80]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "ended_at IS NOT NULL",
 				},
@@ -1428,6 +1511,7 @@ var (
 		{Name: "erasing", Type: field.TypeBool, Default: false},
 		{Name: "factory", Type: field.TypeString, Size: 2147483647},
 		{Name: "goal", Type: field.TypeString, Size: 2147483647},
+		{Name: "labels", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
 		{Name: "status", Type: field.TypeString, Size: 2147483647},
 		{Name: "pause_decision_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 		{Name: "autonomy", Type: field.TypeString, Size: 2147483647},
@@ -1461,12 +1545,28 @@ var (
 			{
 				Name:    "workorder_factory_status_id",
 				Unique:  false,
-				Columns: []*schema.Column{WorkOrdersColumns[6], WorkOrdersColumns[8], WorkOrdersColumns[0]},
+				Columns: []*schema.Column{WorkOrdersColumns[6], WorkOrdersColumns[9], WorkOrdersColumns[0]},
+			},
+			{
+				Name:    "orders_of_factory",
+				Unique:  false,
+				Columns: []*schema.Column{WorkOrdersColumns[6], WorkOrdersColumns[22], WorkOrdersColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(factory) > 0)",
+				},
+			},
+			{
+				Name:    "orders_of_person",
+				Unique:  false,
+				Columns: []*schema.Column{WorkOrdersColumns[16], WorkOrdersColumns[22], WorkOrdersColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(ordered_by) > 0)",
+				},
 			},
 			{
 				Name:    "workorder_ended_at",
 				Unique:  false,
-				Columns: []*schema.Column{WorkOrdersColumns[22]},
+				Columns: []*schema.Column{WorkOrdersColumns[23]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((ended_at IS NOT NULL) AND (erased_at IS NULL))",
 				},

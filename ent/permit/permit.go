@@ -23,6 +23,8 @@ const (
 	FieldRunID = "run_id"
 	// FieldAttemptID holds the string denoting the attempt_id field in the database.
 	FieldAttemptID = "attempt_id"
+	// FieldAction holds the string denoting the action field in the database.
+	FieldAction = "action"
 	// FieldActionDigest holds the string denoting the action_digest field in the database.
 	FieldActionDigest = "action_digest"
 	// FieldEffect holds the string denoting the effect field in the database.
@@ -102,6 +104,7 @@ var Columns = []string{
 	FieldPieceID,
 	FieldRunID,
 	FieldAttemptID,
+	FieldAction,
 	FieldActionDigest,
 	FieldEffect,
 	FieldService,
@@ -144,6 +147,8 @@ func ValidColumn(column string) bool {
 }
 
 var (
+	// DefaultAction holds the default value on creation for the "action" field.
+	DefaultAction string
 	// DefaultPromptAnswer holds the default value on creation for the "prompt_answer" field.
 	DefaultPromptAnswer domain.PromptAnswer
 	// DefaultGrantID holds the default value on creation for the "grant_id" field.
@@ -191,6 +196,11 @@ func ByRunID(opts ...sql.OrderTermOption) OrderOption {
 // ByAttemptID orders the results by the attempt_id field.
 func ByAttemptID(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldAttemptID, opts...).ToFunc()
+}
+
+// ByAction orders the results by the action field.
+func ByAction(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldAction, opts...).ToFunc()
 }
 
 // ByActionDigest orders the results by the action_digest field.

@@ -92,6 +92,11 @@ func AttemptID(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldAttemptID, v))
 }
 
+// Action applies equality check predicate on the "action" field. It's identical to ActionEQ.
+func Action(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldAction, v))
+}
+
 // ActionDigest applies equality check predicate on the "action_digest" field. It's identical to ActionDigestEQ.
 func ActionDigest(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldEQ(FieldActionDigest, v))
@@ -566,6 +571,71 @@ func AttemptIDEqualFold(v string) predicate.Permit {
 // AttemptIDContainsFold applies the ContainsFold predicate on the "attempt_id" field.
 func AttemptIDContainsFold(v string) predicate.Permit {
 	return predicate.Permit(sql.FieldContainsFold(FieldAttemptID, v))
+}
+
+// ActionEQ applies the EQ predicate on the "action" field.
+func ActionEQ(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEQ(FieldAction, v))
+}
+
+// ActionNEQ applies the NEQ predicate on the "action" field.
+func ActionNEQ(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldNEQ(FieldAction, v))
+}
+
+// ActionIn applies the In predicate on the "action" field.
+func ActionIn(vs ...string) predicate.Permit {
+	return predicate.Permit(sql.FieldIn(FieldAction, vs...))
+}
+
+// ActionNotIn applies the NotIn predicate on the "action" field.
+func ActionNotIn(vs ...string) predicate.Permit {
+	return predicate.Permit(sql.FieldNotIn(FieldAction, vs...))
+}
+
+// ActionGT applies the GT predicate on the "action" field.
+func ActionGT(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldGT(FieldAction, v))
+}
+
+// ActionGTE applies the GTE predicate on the "action" field.
+func ActionGTE(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldGTE(FieldAction, v))
+}
+
+// ActionLT applies the LT predicate on the "action" field.
+func ActionLT(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldLT(FieldAction, v))
+}
+
+// ActionLTE applies the LTE predicate on the "action" field.
+func ActionLTE(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldLTE(FieldAction, v))
+}
+
+// ActionContains applies the Contains predicate on the "action" field.
+func ActionContains(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldContains(FieldAction, v))
+}
+
+// ActionHasPrefix applies the HasPrefix predicate on the "action" field.
+func ActionHasPrefix(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldHasPrefix(FieldAction, v))
+}
+
+// ActionHasSuffix applies the HasSuffix predicate on the "action" field.
+func ActionHasSuffix(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldHasSuffix(FieldAction, v))
+}
+
+// ActionEqualFold applies the EqualFold predicate on the "action" field.
+func ActionEqualFold(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldEqualFold(FieldAction, v))
+}
+
+// ActionContainsFold applies the ContainsFold predicate on the "action" field.
+func ActionContainsFold(v string) predicate.Permit {
+	return predicate.Permit(sql.FieldContainsFold(FieldAction, v))
 }
 
 // ActionDigestEQ applies the EQ predicate on the "action_digest" field.

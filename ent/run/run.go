@@ -169,6 +169,8 @@ const (
 	FieldWorkingSince = "working_since"
 	// FieldCreatedAt holds the string denoting the created_at field in the database.
 	FieldCreatedAt = "created_at"
+	// FieldStartedAt holds the string denoting the started_at field in the database.
+	FieldStartedAt = "started_at"
 	// FieldEndedAt holds the string denoting the ended_at field in the database.
 	FieldEndedAt = "ended_at"
 	// Table holds the table name of the run in the database.
@@ -256,6 +258,7 @@ var Columns = []string{
 	FieldWorked,
 	FieldWorkingSince,
 	FieldCreatedAt,
+	FieldStartedAt,
 	FieldEndedAt,
 }
 
@@ -616,6 +619,11 @@ func ByWorkingSince(opts ...sql.OrderTermOption) OrderOption {
 // ByCreatedAt orders the results by the created_at field.
 func ByCreatedAt(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldCreatedAt, opts...).ToFunc()
+}
+
+// ByStartedAt orders the results by the started_at field.
+func ByStartedAt(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldStartedAt, opts...).ToFunc()
 }
 
 // ByEndedAt orders the results by the ended_at field.

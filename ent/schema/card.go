@@ -114,6 +114,7 @@ func (Card) Indexes() []ent.Index {
 		index.Fields("piece_id"),
 		index.Fields("order_id", "id"),
 		index.Fields("factory", "status", "id"),
+		timeline("cards_of_factory", "factory"),
 		index.Fields("awaits", "due_at"),
 		index.Fields("likeness", "updated_at").Annotations(whereSet("likeness")),
 	}

@@ -13,6 +13,7 @@ import (
 	"entgo.io/ent/dialect/entsql"
 	"entgo.io/ent/schema/edge"
 	"entgo.io/ent/schema/field"
+	"entgo.io/ent/schema/index"
 	"entgo.io/ent/schema/mixin"
 )
 
@@ -69,6 +70,16 @@ func addedFlag(name string) ent.Field { return field.Bool(name).Default(false) }
 // only if it says store.NotEmpty of the column. The condition is spelled as PostgreSQL prints it.
 func whereSet(column string) *entsql.IndexAnnotation {
 	return entsql.IndexWhere("(length(" + column + ") > 0)")
+}
+
+// timeline is an index from which a list is read in order of time. It ends in created_at and id, after the columns given.
+// Only a query that says store.NotEmpty of the first, or of id, can use it, so it draws no other query from a better index.
+func timeline(name string, columns ...string) ent.Index {
+	set := "id"
+	if len(columns) > 0 {
+		set = columns[0]
+	}
+	return index.Fields(append(columns, "created_at", "id")...).StorageKey(name).Annotations(whereSet(set))
 }
 
 // subject gives a row the end of its chain of signed events. The next event is then linked

@@ -84,6 +84,7 @@ func (Permit) Fields() []ent.Field {
 		key("piece_id"),
 		key("run_id"),
 		key("attempt_id"),
+		addedText("action"), // its name, as in its attempt's proposal
 		text("action_digest"),
 		enum[policy.Effect]("effect"),
 		text("service"),
@@ -136,6 +137,10 @@ func (Permit) Indexes() []ent.Index {
 		index.Fields("service", "service_says", "id").Annotations(whereSet("service")),
 		index.Fields("order_id", "grant_id").Annotations(whereSet("grant_id")),
 		index.Fields("run_id", "action_digest"),
+		timeline("permits_in_time"),
+		timeline("permits_of_factory", "factory"),
+		timeline("permits_of_action", "action"),
+		timeline("permits_of_outcome", "outcome"),
 		index.Fields("piece_id", "run_id").Annotations(entsql.IndexWhere("unresolved")),
 		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),
 	}

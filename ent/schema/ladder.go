@@ -60,6 +60,9 @@ func (Decision) Indexes() []ent.Index {
 		index.Fields("order_id", "piece_id", "id"),
 		index.Fields("factory", "status", "id"),
 		index.Fields("factory", "id"),
+		index.Fields("card_id").Annotations(whereSet("card_id")),
+		timeline("decisions_of_factory", "factory"),
+		timeline("decisions_of_person", "person"),
 		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),
 	}
 }

@@ -23,6 +23,7 @@ func (WorkOrder) Fields() []ent.Field {
 		key("id"),
 		text("factory"),
 		text("goal"),
+		document[[]string]("labels"),
 		enum[domain.OrderStatus]("status"),
 		key("pause_decision_id"), // set while a supervisor has it paused
 		enum[domain.Autonomy]("autonomy"),
@@ -48,6 +49,8 @@ func (WorkOrder) Fields() []ent.Field {
 func (WorkOrder) Indexes() []ent.Index {
 	return []ent.Index{
 		index.Fields("factory", "status", "id"),
+		timeline("orders_of_factory", "factory"),
+		timeline("orders_of_person", "ordered_by"),
 		index.Fields("ended_at").Annotations(entsql.IndexWhere("((ended_at IS NOT NULL) AND (erased_at IS NULL))")),
 	}
 }
@@ -76,6 +79,7 @@ func (Item) Fields() []ent.Field {
 		key("replan_id"),
 		text("key"),
 		text("title"),
+		document[[]string]("labels"),
 		text("intake"),
 		document[json.RawMessage]("input"),
 		text("guidance"),

@@ -101,6 +101,7 @@ func (Run) Fields() []ent.Field {
 		optionalInstant("working_since"),
 
 		instant("created_at"),
+		optionalInstant("started_at"),
 		optionalInstant("ended_at"),
 	}
 }
@@ -113,6 +114,8 @@ func (Run) Indexes() []ent.Index {
 			Annotations(entsql.IndexWhere("((length(card_id) > 0) AND (ended_at IS NULL))")),
 		index.Fields("card_id", "id"),
 		index.Fields("order_id", "id"),
+		index.Fields("starter_id").Annotations(whereSet("starter_id")),
+		timeline("runs_of_factory", "factory"),
 		index.Fields("ended_at").Annotations(entsql.IndexWhere("((length(order_id) = 0) AND (ended_at IS NOT NULL) AND (erased_at IS NULL))")),
 		// A queue is read by created_at, so that no plan walks the primary key past every finished run.
 		index.Fields("factory", "status", "queue", "created_at", "id"),

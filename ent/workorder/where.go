@@ -533,6 +533,16 @@ func GoalContainsFold(v string) predicate.WorkOrder {
 	return predicate.WorkOrder(sql.FieldContainsFold(FieldGoal, v))
 }
 
+// LabelsIsNil applies the IsNil predicate on the "labels" field.
+func LabelsIsNil() predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldIsNull(FieldLabels))
+}
+
+// LabelsNotNil applies the NotNil predicate on the "labels" field.
+func LabelsNotNil() predicate.WorkOrder {
+	return predicate.WorkOrder(sql.FieldNotNull(FieldLabels))
+}
+
 // StatusEQ applies the EQ predicate on the "status" field.
 func StatusEQ(v domain.OrderStatus) predicate.WorkOrder {
 	vc := string(v)

@@ -25,6 +25,8 @@ const (
 	FieldFactory = "factory"
 	// FieldGoal holds the string denoting the goal field in the database.
 	FieldGoal = "goal"
+	// FieldLabels holds the string denoting the labels field in the database.
+	FieldLabels = "labels"
 	// FieldStatus holds the string denoting the status field in the database.
 	FieldStatus = "status"
 	// FieldPauseDecisionID holds the string denoting the pause_decision_id field in the database.
@@ -69,6 +71,7 @@ var Columns = []string{
 	FieldErasing,
 	FieldFactory,
 	FieldGoal,
+	FieldLabels,
 	FieldStatus,
 	FieldPauseDecisionID,
 	FieldAutonomy,

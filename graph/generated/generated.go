@@ -117,6 +117,7 @@ type CardResolver interface {
 	Controls(ctx context.Context, obj *ent.Card) (*supervisor.CardControls, error)
 	Acts(ctx context.Context, obj *ent.Card) ([]*report.CardAct, error)
 	Children(ctx context.Context, obj *ent.Card, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Card], error)
+	Item(ctx context.Context, obj *ent.Card) (*ent.Item, error)
 
 	Dependencies(ctx context.Context, obj *ent.Card) ([]*work.Dependency, error)
 
@@ -278,6 +279,7 @@ type QueryResolver interface {
 	Factories(ctx context.Context, first *int, after *string, last *int, before *string) (*model.Connection[*factory.Current], error)
 	FactoryDiff(ctx context.Context, input model.FactoryDiffInput) (*configure.Difference, error)
 	FeedCursor(ctx context.Context) (feed.Cursor, error)
+	Permits(ctx context.Context, filter *model.PermitFilter, first *int, after *string, last *int, before *string) (*model.Connection[*ent.Permit], error)
 	Attempt(ctx context.Context, id string) (*ent.Attempt, error)
 	PolicyReplay(ctx context.Context, input gate.ReplayRequest) (*gate.Replay, error)
 	GrantOffer(ctx context.Context, input gate.OfferRequest) (*gate.GrantOffer, error)
@@ -488,6 +490,7 @@ func (e *executableSchema) Exec(ctx context.Context) graphql.ResponseHandler {
 			graphql.NewInputUnmarshaler("LandingRecordInput", ec.unmarshalInputLandingRecordInput),
 			graphql.NewInputUnmarshaler("LogBatchInput", ec.unmarshalInputLogBatchInput),
 			graphql.NewInputUnmarshaler("MemorySetInput", ec.unmarshalInputMemorySetInput),
+			graphql.NewInputUnmarshaler("PermitFilter", ec.unmarshalInputPermitFilter),
 			graphql.NewInputUnmarshaler("PlannerSetInput", ec.unmarshalInputPlannerSetInput),
 			graphql.NewInputUnmarshaler("PolicyReplayInput", ec.unmarshalInputPolicyReplayInput),
 			graphql.NewInputUnmarshaler("QueueResumeInput", ec.unmarshalInputQueueResumeInput),
@@ -1095,6 +1098,16 @@ input CardFilter {
   station: String
   "Only those in one of these statuses."
   status: [CardStatus!]
+  "Only those opened at or after this time."
+  since: Time
+  "Only those opened before this time."
+  until: Time
+  "Only those whose order this person or token placed."
+  person: String
+  "Only those whose item or order has this label."
+  label: String
+  "Only those that have all of these words, in any order and letter case, in their title or in their item. A word may be a ticket's key or an ID."
+  search: String
 }
 
 "The live cards of one status at one station."
@@ -1879,6 +1892,87 @@ type FactoryEvent {
   factory: Factory!
 }
 `, BuiltIn: false},
+	{Name: "../schema/finding.graphql", Input: `extend type Query {
+  "What agents were permitted to do, and what came of it."
+  permits(
+    "Narrows the list."
+    filter: PermitFilter
+    "How many to return, from the start."
+    first: Int
+    "Only those after this cursor."
+    after: Cursor
+    "How many to return, from the end."
+    last: Int
+    "Only those before this cursor."
+    before: Cursor
+  ): PermitConnection! @needs(anyOf: [READ])
+}
+
+extend type WorkOrder {
+  "The names that it was given to be found by."
+  labels: [String!]!
+}
+
+extend type WorkOrderItem {
+  "The names that it was given to be found by."
+  labels: [String!]!
+  "Data for its workers."
+  input: JSON
+}
+
+extend type Card {
+  "The item that its piece of work is for."
+  item: WorkOrderItem! @needs(anyOf: [READ])
+}
+
+extend type Run {
+  "When work on it first began. Null if it has only been queued."
+  startedAt: Time
+}
+
+extend type Permit {
+  "When it was issued."
+  createdAt: Time!
+}
+
+"Narrows permits."
+input PermitFilter {
+  "Only this factory's."
+  factory: String
+  "Only those of this order's runs."
+  workOrderId: ID
+  "Only those for the action of exactly this name."
+  action: String
+  "Only those with one of these effects."
+  effect: [Effect!]
+  "Only those with this outcome. ` + "`" + `UNKNOWN` + "`" + ` means those that are ` + "`" + `unresolved` + "`" + `."
+  outcome: ReceiptStatus
+  "Only those issued at or after this time."
+  since: Time
+  "Only those issued before this time."
+  until: Time
+}
+
+"A page of permits, in order of issue."
+type PermitConnection {
+  "The page's permits, each with its cursor."
+  edges: [PermitEdge!]!
+  "The page's permits."
+  nodes: [Permit!]!
+  "Where the page lies."
+  pageInfo: PageInfo!
+  "How many match, on all pages."
+  totalCount: Int!
+}
+
+"A place in a page of permits."
+type PermitEdge {
+  "Pass this as ` + "`" + `after` + "`" + ` or ` + "`" + `before` + "`" + ` to page from here."
+  cursor: Cursor!
+  "What is at this place."
+  node: Permit!
+}
+`, BuiltIn: false},
 	{Name: "../schema/gate.graphql", Input: `extend type Query {
   "An attempt by its ID, or null."
   attempt(
@@ -2535,6 +2629,8 @@ input InboxFilter {
   groupKey: String
   "If true, a group of three or more entries is listed as its oldest alone."
   folded: Boolean
+  "If true, the entries that have been settled are listed in place of those that wait."
+  settled: Boolean
 }
 `, BuiltIn: false},
 	{Name: "../schema/ladder.graphql", Input: `extend type Query {
@@ -2836,6 +2932,12 @@ input DecisionFilter {
   status: [DecisionStatus!]
   "Only those opened at or after this time."
   since: Time
+  "Only those opened before this time."
+  until: Time
+  "Only those with this name as their ` + "`" + `person` + "`" + `."
+  person: String
+  "Only those that have all of these words, in any order and letter case, in their situation, reason and guidance or in their card. A word may be a ticket's key or an ID."
+  search: String
 }
 
 "A card to raise."
@@ -3528,6 +3630,14 @@ input WorkOrderFilter {
   status: [WorkOrderStatus!]
   "Only those created at or after this time."
   since: Time
+  "Only those created before this time."
+  until: Time
+  "Only those that this person or token placed, by the name in ` + "`" + `orderedBy` + "`" + `."
+  person: String
+  "Only those that have this label, or have an item that does."
+  label: String
+  "Only those that have all of these words, in any order and letter case, in their goal and labels or in one of their items. A word may be a ticket's key or an ID."
+  search: String
   "Only those that completed or were cancelled at or after this time."
   endedSince: Time
 }
@@ -3556,6 +3666,8 @@ input WorkOrderItemInput {
   intake: String!
   "Data for its workers."
   input: JSON
+  "Names to find it by. The rules are those for an order's."
+  labels: [String!]
   "The keys of the items that must be met first."
   dependsOn: [String!]
   "The met items of the factory's earlier orders that it depends on, by ID."
@@ -3574,6 +3686,8 @@ input WorkOrderCreateInput {
   goal: String!
   "Its items."
   items: [WorkOrderItemInput!]!
+  "Names to find it by: at most 20, each of up to 64 letters, digits, spaces and ` + "`" + `-_.:/` + "`" + `."
+  labels: [String!]
   "What it may use."
   budget: BudgetInput
   "Its own cap on the planner."
@@ -4452,6 +4566,14 @@ input RunFilter {
   kind: [RunKind!]
   "Only those in one of these statuses."
   status: [RunStatus!]
+  "Only those made at or after this time."
+  since: Time
+  "Only those made before this time."
+  until: Time
+  "Only those whose order this person or token placed, or that this person started with no order."
+  person: String
+  "Only those that have all of these words, in any order and letter case, in their card or, if they have none, in their task. A word may be a ticket's key or an ID."
+  search: String
 }
 
 "Totals so far, not increments. Each member of a crew reports its own, and they are added up."
@@ -5242,6 +5364,8 @@ func (ec *executionContext) childFields_Card(ctx context.Context, field graphql.
 		return ec.fieldContext_Card_acts(ctx, field)
 	case "children":
 		return ec.fieldContext_Card_children(ctx, field)
+	case "item":
+		return ec.fieldContext_Card_item(ctx, field)
 	case "commits":
 		return ec.fieldContext_Card_commits(ctx, field)
 	case "dependencies":
@@ -6170,10 +6294,36 @@ func (ec *executionContext) childFields_Permit(ctx context.Context, field graphq
 		return ec.fieldContext_Permit_receipts(ctx, field)
 	case "statement":
 		return ec.fieldContext_Permit_statement(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_Permit_createdAt(ctx, field)
 	case "grantId":
 		return ec.fieldContext_Permit_grantId(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Permit", field.Name)
+}
+
+func (ec *executionContext) childFields_PermitConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "edges":
+		return ec.fieldContext_PermitConnection_edges(ctx, field)
+	case "nodes":
+		return ec.fieldContext_PermitConnection_nodes(ctx, field)
+	case "pageInfo":
+		return ec.fieldContext_PermitConnection_pageInfo(ctx, field)
+	case "totalCount":
+		return ec.fieldContext_PermitConnection_totalCount(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PermitConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_PermitEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "cursor":
+		return ec.fieldContext_PermitEdge_cursor(ctx, field)
+	case "node":
+		return ec.fieldContext_PermitEdge_node(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type PermitEdge", field.Name)
 }
 
 func (ec *executionContext) childFields_Person(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6456,6 +6606,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_heldGist(ctx, field)
 	case "lapsedApprovals":
 		return ec.fieldContext_Run_lapsedApprovals(ctx, field)
+	case "startedAt":
+		return ec.fieldContext_Run_startedAt(ctx, field)
 	case "heldProposal":
 		return ec.fieldContext_Run_heldProposal(ctx, field)
 	case "heldRepeats":
@@ -7166,6 +7318,8 @@ func (ec *executionContext) childFields_WorkOrder(ctx context.Context, field gra
 		return ec.fieldContext_WorkOrder_erasure(ctx, field)
 	case "standstill":
 		return ec.fieldContext_WorkOrder_standstill(ctx, field)
+	case "labels":
+		return ec.fieldContext_WorkOrder_labels(ctx, field)
 	case "orderedBy":
 		return ec.fieldContext_WorkOrder_orderedBy(ctx, field)
 	case "ordererId":
@@ -7244,6 +7398,10 @@ func (ec *executionContext) childFields_WorkOrderItem(ctx context.Context, field
 		return ec.fieldContext_WorkOrderItem_card(ctx, field)
 	case "covers":
 		return ec.fieldContext_WorkOrderItem_covers(ctx, field)
+	case "labels":
+		return ec.fieldContext_WorkOrderItem_labels(ctx, field)
+	case "input":
+		return ec.fieldContext_WorkOrderItem_input(ctx, field)
 	case "landing":
 		return ec.fieldContext_WorkOrderItem_landing(ctx, field)
 	case "state":
@@ -8677,6 +8835,52 @@ func (ec *executionContext) field_Query_node_args(ctx context.Context, rawArgs m
 		return nil, err
 	}
 	args["id"] = arg0
+	return args, nil
+}
+
+func (ec *executionContext) field_Query_permits_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "filter",
+		func(ctx context.Context, v any) (*model.PermitFilter, error) {
+			return ec.unmarshalOPermitFilter2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐPermitFilter(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["filter"] = arg0
+	arg1, err := graphql.ProcessArgField(ctx, rawArgs, "first",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["first"] = arg1
+	arg2, err := graphql.ProcessArgField(ctx, rawArgs, "after",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOCursor2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["after"] = arg2
+	arg3, err := graphql.ProcessArgField(ctx, rawArgs, "last",
+		func(ctx context.Context, v any) (*int, error) {
+			return ec.unmarshalOInt2ᚖint(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["last"] = arg3
+	arg4, err := graphql.ProcessArgField(ctx, rawArgs, "before",
+		func(ctx context.Context, v any) (*string, error) {
+			return ec.unmarshalOCursor2ᚖstring(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["before"] = arg4
 	return args, nil
 }
 
@@ -11771,6 +11975,38 @@ func (ec *executionContext) fieldContext_Card_children(ctx context.Context, fiel
 	if fc.Args, err = ec.field_Card_children_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
 		ec.Error(ctx, err)
 		return fc, err
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _Card_item(ctx context.Context, field graphql.CollectedField, obj *ent.Card) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Card_item(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Card().Item(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Item) graphql.Marshaler {
+			return ec.marshalNWorkOrderItem2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐItem(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Card_item(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Card",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderItem(ctx, field)
+		},
 	}
 	return fc, nil
 }
@@ -21720,6 +21956,29 @@ func (ec *executionContext) fieldContext_Permit_statement(_ context.Context, fie
 	return fc, nil
 }
 
+func (ec *executionContext) _Permit_createdAt(ctx context.Context, field graphql.CollectedField, obj *ent.Permit) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Permit_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Permit_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Permit", field, false, false, "Time")
+}
+
 func (ec *executionContext) _Permit_grantId(ctx context.Context, field graphql.CollectedField, obj *ent.Permit) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -21741,6 +22000,180 @@ func (ec *executionContext) _Permit_grantId(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Permit_grantId(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Permit", field, false, false, "ID")
+}
+
+func (ec *executionContext) _PermitConnection_edges(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Permit]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PermitConnection_edges(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Edges(), nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []model.Edge[*ent.Permit]) graphql.Marshaler {
+			return ec.marshalNPermitEdge2ᚕgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdgeᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PermitConnection_edges(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PermitConnection",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PermitEdge(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PermitConnection_nodes(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Permit]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PermitConnection_nodes(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Nodes, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Permit) graphql.Marshaler {
+			return ec.marshalNPermit2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐPermitᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PermitConnection_nodes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PermitConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Permit(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PermitConnection_pageInfo(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Permit]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PermitConnection_pageInfo(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PageInfo, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v model.PageInfo) graphql.Marshaler {
+			return ec.marshalNPageInfo2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐPageInfo(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PermitConnection_pageInfo(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PermitConnection",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PageInfo(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _PermitConnection_totalCount(ctx context.Context, field graphql.CollectedField, obj *model.Connection[*ent.Permit]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PermitConnection_totalCount(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.TotalCount(ctx)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PermitConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PermitConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _PermitEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ent.Permit]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PermitEdge_cursor(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Cursor, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNCursor2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PermitEdge_cursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("PermitEdge", field, false, false, "Cursor")
+}
+
+func (ec *executionContext) _PermitEdge_node(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ent.Permit]) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_PermitEdge_node(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Node, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *ent.Permit) graphql.Marshaler {
+			return ec.marshalNPermit2ᚖgithubᚗcomᚋandonᚋandonᚋentᚐPermit(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_PermitEdge_node(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "PermitEdge",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_Permit(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Person_id(ctx context.Context, field graphql.CollectedField, obj *chain.Person) (ret graphql.Marshaler) {
@@ -22964,6 +23397,50 @@ func (ec *executionContext) _Query_feedCursor(ctx context.Context, field graphql
 }
 func (ec *executionContext) fieldContext_Query_feedCursor(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Query", field, true, true, "FeedCursor")
+}
+
+func (ec *executionContext) _Query_permits(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Query_permits(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Query().Permits(ctx, fc.Args["filter"].(*model.PermitFilter), fc.Args["first"].(*int), fc.Args["after"].(*string), fc.Args["last"].(*int), fc.Args["before"].(*string))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *model.Connection[*ent.Permit]) graphql.Marshaler {
+			return ec.marshalNPermitConnection2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐConnection(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Query_permits(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Query",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_PermitConnection(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Query_permits_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _Query_attempt(ctx context.Context, field graphql.CollectedField) (ret graphql.Marshaler) {
@@ -25591,6 +26068,29 @@ func (ec *executionContext) fieldContext_Run_lapsedApprovals(_ context.Context, 
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _Run_startedAt(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_startedAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.StartedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *time.Time) graphql.Marshaler {
+			return ec.marshalOTime2ᚖtimeᚐTime(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_startedAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, false, false, "Time")
 }
 
 func (ec *executionContext) _Run_heldProposal(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
@@ -31952,6 +32452,29 @@ func (ec *executionContext) fieldContext_WorkOrder_standstill(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _WorkOrder_labels(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Labels, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrder", field, false, false, "String")
+}
+
 func (ec *executionContext) _WorkOrder_orderedBy(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -32679,6 +33202,52 @@ func (ec *executionContext) fieldContext_WorkOrderItem_covers(_ context.Context,
 		},
 	}
 	return fc, nil
+}
+
+func (ec *executionContext) _WorkOrderItem_labels(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_labels(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Labels, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []string) graphql.Marshaler {
+			return ec.marshalNString2ᚕstringᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_labels(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderItem", field, false, false, "String")
+}
+
+func (ec *executionContext) _WorkOrderItem_input(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderItem_input(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Input, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v json.RawMessage) graphql.Marshaler {
+			return ec.marshalOJSON2encodingᚋjsonᚐRawMessage(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderItem_input(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderItem", field, false, false, "JSON")
 }
 
 func (ec *executionContext) _WorkOrderItem_landing(ctx context.Context, field graphql.CollectedField, obj *ent.Item) (ret graphql.Marshaler) {
@@ -34938,7 +35507,7 @@ func (ec *executionContext) unmarshalInputCardFilter(ctx context.Context, obj an
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "workOrderId", "rootCardId", "workflow", "station", "status"}
+	fieldsInOrder := [...]string{"factory", "workOrderId", "rootCardId", "workflow", "station", "status", "since", "until", "person", "label", "search"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -34987,6 +35556,41 @@ func (ec *executionContext) unmarshalInputCardFilter(ctx context.Context, obj an
 				return it, err
 			}
 			it.Status = data
+		case "since":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("since"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Since = data
+		case "until":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("until"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Until = data
+		case "person":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("person"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Person = data
+		case "label":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("label"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Label = data
+		case "search":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("search"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Search = data
 		}
 	}
 	return it, nil
@@ -35169,7 +35773,7 @@ func (ec *executionContext) unmarshalInputDecisionFilter(ctx context.Context, ob
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "workOrderId", "cardId", "rootCardId", "supervisor", "failureClass", "action", "tier", "status", "since"}
+	fieldsInOrder := [...]string{"factory", "workOrderId", "cardId", "rootCardId", "supervisor", "failureClass", "action", "tier", "status", "since", "until", "person", "search"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -35246,6 +35850,27 @@ func (ec *executionContext) unmarshalInputDecisionFilter(ctx context.Context, ob
 				return it, err
 			}
 			it.Since = data
+		case "until":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("until"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Until = data
+		case "person":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("person"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Person = data
+		case "search":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("search"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Search = data
 		}
 	}
 	return it, nil
@@ -35883,7 +36508,7 @@ func (ec *executionContext) unmarshalInputInboxFilter(ctx context.Context, obj a
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "kind", "groupKey", "folded"}
+	fieldsInOrder := [...]string{"factory", "kind", "groupKey", "folded", "settled"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -35918,6 +36543,13 @@ func (ec *executionContext) unmarshalInputInboxFilter(ctx context.Context, obj a
 				return it, err
 			}
 			it.Folded = data
+		case "settled":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("settled"))
+			data, err := ec.unmarshalOBoolean2ᚖbool(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Settled = data
 		}
 	}
 	return it, nil
@@ -36233,6 +36865,90 @@ func (ec *executionContext) unmarshalInputMemorySetInput(ctx context.Context, ob
 func UnmarshalMemorySetInput(ctx context.Context, raw any) (model.MemorySetInput, error) {
 	var out model.MemorySetInput
 	err := graphql.UnmarshalNamedInputFromContext(ctx, "MemorySetInput", raw, &out)
+	return out, err
+}
+
+func (ec *executionContext) unmarshalInputPermitFilter(ctx context.Context, obj any) (model.PermitFilter, error) {
+	var it model.PermitFilter
+	if obj == nil {
+		return it, nil
+	}
+
+	asMap := map[string]any{}
+	for k, v := range obj.(map[string]any) {
+		asMap[k] = v
+	}
+
+	fieldsInOrder := [...]string{"factory", "workOrderId", "action", "effect", "outcome", "since", "until"}
+	for _, k := range fieldsInOrder {
+		v, ok := asMap[k]
+		if !ok {
+			continue
+		}
+		switch k {
+		case "factory":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("factory"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Factory = data
+		case "workOrderId":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("workOrderId"))
+			data, err := ec.unmarshalOID2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.WorkOrderID = data
+		case "action":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("action"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Action = data
+		case "effect":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("effect"))
+			data, err := ec.unmarshalOEffect2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffectᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Effect = data
+		case "outcome":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("outcome"))
+			data, err := ec.unmarshalOReceiptStatus2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptStatus(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Outcome = data
+		case "since":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("since"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Since = data
+		case "until":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("until"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Until = data
+		}
+	}
+	return it, nil
+}
+
+// UnmarshalPermitFilter unmarshals raw into the PermitFilter input type, using the
+// unmarshaler bound to ctx's request. Call it from a resolver to decode an input
+// object that was not passed as a field argument.
+//
+// ctx must come from a gqlgen request; outside one there is no unmarshaler to use
+// and the returned error says so.
+func UnmarshalPermitFilter(ctx context.Context, raw any) (model.PermitFilter, error) {
+	var out model.PermitFilter
+	err := graphql.UnmarshalNamedInputFromContext(ctx, "PermitFilter", raw, &out)
 	return out, err
 }
 
@@ -36779,7 +37495,7 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "workOrderId", "kind", "status"}
+	fieldsInOrder := [...]string{"factory", "workOrderId", "kind", "status", "since", "until", "person", "search"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -36814,6 +37530,34 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 				return it, err
 			}
 			it.Status = data
+		case "since":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("since"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Since = data
+		case "until":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("until"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Until = data
+		case "person":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("person"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Person = data
+		case "search":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("search"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Search = data
 		}
 	}
 	return it, nil
@@ -37808,7 +38552,7 @@ func (ec *executionContext) unmarshalInputWorkOrderCreateInput(ctx context.Conte
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "goal", "items", "budget", "autonomy", "idempotencyKey"}
+	fieldsInOrder := [...]string{"factory", "goal", "items", "labels", "budget", "autonomy", "idempotencyKey"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -37836,6 +38580,13 @@ func (ec *executionContext) unmarshalInputWorkOrderCreateInput(ctx context.Conte
 				return it, err
 			}
 			it.Items = data
+		case "labels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("labels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Labels = data
 		case "budget":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("budget"))
 			data, err := ec.unmarshalOBudgetInput2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋbudgetᚐInput(ctx, v)
@@ -37885,7 +38636,7 @@ func (ec *executionContext) unmarshalInputWorkOrderFilter(ctx context.Context, o
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "status", "since", "endedSince"}
+	fieldsInOrder := [...]string{"factory", "status", "since", "until", "person", "label", "search", "endedSince"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -37913,6 +38664,34 @@ func (ec *executionContext) unmarshalInputWorkOrderFilter(ctx context.Context, o
 				return it, err
 			}
 			it.Since = data
+		case "until":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("until"))
+			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Until = data
+		case "person":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("person"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Person = data
+		case "label":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("label"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Label = data
+		case "search":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("search"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Search = data
 		case "endedSince":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("endedSince"))
 			data, err := ec.unmarshalOTime2ᚖtimeᚐTime(ctx, v)
@@ -37990,7 +38769,7 @@ func (ec *executionContext) unmarshalInputWorkOrderItemInput(ctx context.Context
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"key", "title", "intake", "input", "dependsOn", "buildsOn", "ticket", "timesOrdered"}
+	fieldsInOrder := [...]string{"key", "title", "intake", "input", "labels", "dependsOn", "buildsOn", "ticket", "timesOrdered"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -38025,6 +38804,13 @@ func (ec *executionContext) unmarshalInputWorkOrderItemInput(ctx context.Context
 				return it, err
 			}
 			it.Input = data
+		case "labels":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("labels"))
+			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.Labels = data
 		case "dependsOn":
 			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("dependsOn"))
 			data, err := ec.unmarshalOString2ᚕstringᚄ(ctx, v)
@@ -38970,6 +39756,11 @@ func (ec *executionContext) _Card(ctx context.Context, sel ast.SelectionSet, obj
 			}
 		case "children":
 			out.Values[i] = ec._Card_children(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "item":
+			out.Values[i] = ec._Card_item(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -42468,9 +43259,100 @@ func (ec *executionContext) _Permit(ctx context.Context, sel ast.SelectionSet, o
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "createdAt":
+			out.Values[i] = ec._Permit_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "grantId":
 			out.Values[i] = ec._Permit_grantId(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var permitConnectionImplementors = []string{"PermitConnection"}
+
+func (ec *executionContext) _PermitConnection(ctx context.Context, sel ast.SelectionSet, obj *model.Connection[*ent.Permit]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, permitConnectionImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PermitConnection")
+		case "edges":
+			out.Values[i] = ec._PermitConnection_edges(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "nodes":
+			out.Values[i] = ec._PermitConnection_nodes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "pageInfo":
+			out.Values[i] = ec._PermitConnection_pageInfo(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "totalCount":
+			out.Values[i] = ec._PermitConnection_totalCount(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var permitEdgeImplementors = []string{"PermitEdge"}
+
+func (ec *executionContext) _PermitEdge(ctx context.Context, sel ast.SelectionSet, obj *model.Edge[*ent.Permit]) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, permitEdgeImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("PermitEdge")
+		case "cursor":
+			out.Values[i] = ec._PermitEdge_cursor(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "node":
+			out.Values[i] = ec._PermitEdge_node(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
 		default:
@@ -42882,6 +43764,13 @@ func (ec *executionContext) _Query(ctx context.Context, sel ast.SelectionSet) gr
 		case "feedCursor":
 			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
 				return ec._Query_feedCursor(ctx, field)
+			})
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "permits":
+			out.Values[i] = ec.OperationContext.RootResolverMiddleware(innerCtx, func(ctx context.Context) (res graphql.Marshaler) {
+				return ec._Query_permits(ctx, field)
 			})
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
@@ -43603,6 +44492,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 		case "lapsedApprovals":
 			out.Values[i] = ec._Run_lapsedApprovals(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "startedAt":
+			out.Values[i] = ec._Run_startedAt(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "heldProposal":
@@ -45975,6 +46869,11 @@ func (ec *executionContext) _WorkOrder(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "labels":
+			out.Values[i] = ec._WorkOrder_labels(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "orderedBy":
 			out.Values[i] = ec._WorkOrder_orderedBy(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -46220,6 +47119,16 @@ func (ec *executionContext) _WorkOrderItem(ctx context.Context, sel ast.Selectio
 		case "covers":
 			out.Values[i] = ec._WorkOrderItem_covers(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "labels":
+			out.Values[i] = ec._WorkOrderItem_labels(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "input":
+			out.Values[i] = ec._WorkOrderItem_input(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		case "landing":
@@ -48569,6 +49478,34 @@ func (ec *executionContext) marshalNPermit2ᚖgithubᚗcomᚋandonᚋa
 	return ec._Permit(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNPermitConnection2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐConnection(ctx context.Context, sel ast.SelectionSet, v *model.Connection[*ent.Permit]) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "PermitConnection!")
+		return graphql.Null
+	}
+	return ec._PermitConnection(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNPermitEdge2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdge(ctx context.Context, sel ast.SelectionSet, v model.Edge[*ent.Permit]) graphql.Marshaler {
+	return ec._PermitEdge(ctx, sel, &v)
+}
+
+func (ec *executionContext) marshalNPermitEdge2ᚕgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdgeᚄ(ctx context.Context, sel ast.SelectionSet, v []model.Edge[*ent.Permit]) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNPermitEdge2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐEdge(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) marshalNPlanner2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋdefinitionᚐPlanner(ctx context.Context, sel ast.SelectionSet, v *definition.Planner) graphql.Marshaler {
 	if v == nil {
 		graphql.AddInvalidNullError(ctx, "Planner!")
@@ -50548,6 +51485,42 @@ func (ec *executionContext) marshalOEffect2githubᚗcomᚋandonᚋando
 	return res
 }
 
+func (ec *executionContext) unmarshalOEffect2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffectᚄ(ctx context.Context, v any) ([]policy.Effect, error) {
+	if v == nil {
+		return nil, nil
+	}
+	vSlice := graphql.CoerceList(v)
+	var err error
+	res := make([]policy.Effect, len(vSlice))
+	for i := range vSlice {
+		ctx := graphql.WithPathContext(ctx, graphql.NewPathWithIndex(i))
+		res[i], err = ec.unmarshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx, vSlice[i])
+		if err != nil {
+			return nil, err
+		}
+	}
+	return res, nil
+}
+
+func (ec *executionContext) marshalOEffect2ᚕgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffectᚄ(ctx context.Context, sel ast.SelectionSet, v []policy.Effect) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNEffect2githubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
 func (ec *executionContext) unmarshalOEffect2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋspecᚋpolicyᚐEffect(ctx context.Context, v any) (*policy.Effect, error) {
 	if v == nil {
 		return nil, nil
@@ -51004,6 +51977,14 @@ func (ec *executionContext) marshalOPermit2ᚖgithubᚗcomᚋandonᚋa
 	return ec._Permit(ctx, sel, v)
 }
 
+func (ec *executionContext) unmarshalOPermitFilter2ᚖgithubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐPermitFilter(ctx context.Context, v any) (*model.PermitFilter, error) {
+	if v == nil {
+		return nil, nil
+	}
+	res, err := ec.unmarshalInputPermitFilter(ctx, v)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
 func (ec *executionContext) marshalOPerson2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋstorageᚋevidenceᚋchainᚐPerson(ctx context.Context, sel ast.SelectionSet, v *chain.Person) graphql.Marshaler {
 	if v == nil {
 		return graphql.Null
@@ -51055,6 +52036,25 @@ func (ec *executionContext) marshalOReceiptStatus2githubᚗcomᚋandon
 	_ = sel
 	_ = ctx
 	res := graphql.MarshalString(string(v))
+	return res
+}
+
+func (ec *executionContext) unmarshalOReceiptStatus2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptStatus(ctx context.Context, v any) (*domain.ReceiptStatus, error) {
+	if v == nil {
+		return nil, nil
+	}
+	tmp, err := graphql.UnmarshalString(v)
+	res := domain.ReceiptStatus(tmp)
+	return &res, graphql.ErrorOnPath(ctx, err)
+}
+
+func (ec *executionContext) marshalOReceiptStatus2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐReceiptStatus(ctx context.Context, sel ast.SelectionSet, v *domain.ReceiptStatus) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	_ = sel
+	_ = ctx
+	res := graphql.MarshalString(string(*v))
 	return res
 }
 

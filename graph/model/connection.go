@@ -59,6 +59,8 @@ type (
 	GrantEdge                = Edge[*ent.Grant]
 	InboxEntryConnection     = Connection[*ent.InboxEntry]
 	InboxEntryEdge           = Edge[*ent.InboxEntry]
+	PermitConnection         = Connection[*ent.Permit]
+	PermitEdge               = Edge[*ent.Permit]
 	RunConnection            = Connection[*ent.Run]
 	RunEdge                  = Edge[*ent.Run]
 	ScanAlertConnection      = Connection[*ent.Alert]

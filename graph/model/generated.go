@@ -113,6 +113,16 @@ type CardFilter struct {
 	Station *string `json:"station,omitempty"`
 	// Only those in one of these statuses.
 	Status []domain.CardStatus `json:"status,omitempty"`
+	// Only those opened at or after this time.
+	Since *time.Time `json:"since,omitempty"`
+	// Only those opened before this time.
+	Until *time.Time `json:"until,omitempty"`
+	// Only those whose order this person or token placed.
+	Person *string `json:"person,omitempty"`
+	// Only those whose item or order has this label.
+	Label *string `json:"label,omitempty"`
+	// Only those that have all of these words, in any order and letter case, in their title or in their item. A word may be a ticket's key or an ID.
+	Search *string `json:"search,omitempty"`
 }
 
 // A card after a change.
@@ -193,6 +203,12 @@ type DecisionFilter struct {
 	Status []domain.DecisionStatus `json:"status,omitempty"`
 	// Only those opened at or after this time.
 	Since *time.Time `json:"since,omitempty"`
+	// Only those opened before this time.
+	Until *time.Time `json:"until,omitempty"`
+	// Only those with this name as their `person`.
+	Person *string `json:"person,omitempty"`
+	// Only those that have all of these words, in any order and letter case, in their situation, reason and guidance or in their card. A word may be a ticket's key or an ID.
+	Search *string `json:"search,omitempty"`
 }
 
 // Names a decision.
@@ -337,6 +353,8 @@ type InboxFilter struct {
 	GroupKey *string `json:"groupKey,omitempty"`
 	// If true, a group of three or more entries is listed as its oldest alone.
 	Folded *bool `json:"folded,omitempty"`
+	// If true, the entries that have been settled are listed in place of those that wait.
+	Settled *bool `json:"settled,omitempty"`
 }
 
 // Names items of one work order.
@@ -371,6 +389,24 @@ type MemorySetInput struct {
 	Text string `json:"text"`
 	// Fails with `CONFLICT` unless this is the note's `version`.
 	ExpectedVersion *int `json:"expectedVersion,omitempty"`
+}
+
+// Narrows permits.
+type PermitFilter struct {
+	// Only this factory's.
+	Factory *string `json:"factory,omitempty"`
+	// Only those of this order's runs.
+	WorkOrderID *string `json:"workOrderId,omitempty"`
+	// Only those for the action of exactly this name.
+	Action *string `json:"action,omitempty"`
+	// Only those with one of these effects.
+	Effect []policy.Effect `json:"effect,omitempty"`
+	// Only those with this outcome. `UNKNOWN` means those that are `unresolved`.
+	Outcome *domain.ReceiptStatus `json:"outcome,omitempty"`
+	// Only those issued at or after this time.
+	Since *time.Time `json:"since,omitempty"`
+	// Only those issued before this time.
+	Until *time.Time `json:"until,omitempty"`
 }
 
 // The planner's settings. What is left out stays as it is.
@@ -435,6 +471,14 @@ type RunFilter struct {
 	Kind []domain.RunKind `json:"kind,omitempty"`
 	// Only those in one of these statuses.
 	Status []domain.RunStatus `json:"status,omitempty"`
+	// Only those made at or after this time.
+	Since *time.Time `json:"since,omitempty"`
+	// Only those made before this time.
+	Until *time.Time `json:"until,omitempty"`
+	// Only those whose order this person or token placed, or that this person started with no order.
+	Person *string `json:"person,omitempty"`
+	// Only those that have all of these words, in any order and letter case, in their card or, if they have none, in their task. A word may be a ticket's key or an ID.
+	Search *string `json:"search,omitempty"`
 }
 
 // Names a run.
@@ -625,6 +669,14 @@ type WorkOrderFilter struct {
 	Status []domain.OrderStatus `json:"status,omitempty"`
 	// Only those created at or after this time.
 	Since *time.Time `json:"since,omitempty"`
+	// Only those created before this time.
+	Until *time.Time `json:"until,omitempty"`
+	// Only those that this person or token placed, by the name in `orderedBy`.
+	Person *string `json:"person,omitempty"`
+	// Only those that have this label, or have an item that does.
+	Label *string `json:"label,omitempty"`
+	// Only those that have all of these words, in any order and letter case, in their goal and labels or in one of their items. A word may be a ticket's key or an ID.
+	Search *string `json:"search,omitempty"`
 	// Only those that completed or were cancelled at or after this time.
 	EndedSince *time.Time `json:"endedSince,omitempty"`
 }

@@ -93,10 +93,11 @@ func columnsWith(t *testing.T, w *World, text string) (found []string) {
 }
 
 // markedFiles lists the files of the data folder that hold the marker.
+// The index of words leaves out the first letters of a word where the word before has the same.
 func markedFiles(t *testing.T, w *World) (found []string) {
 	t.Helper()
 	for _, path := range Must(filepath.Glob(filepath.Join(w.Deployment.Config.DataDir, "*")))(t) {
-		if content, err := os.ReadFile(path); err == nil && strings.Contains(string(content), marker) {
+		if content, err := os.ReadFile(path); err == nil && strings.Contains(string(content), marker[2:]) {
 			found = append(found, filepath.Base(path))
 		}
 	}
@@ -148,9 +149,9 @@ func (p *planting) throughTheGate(run *Held) {
 // throughTheLadder takes one item to its end, by way of a supervisor, a person and the planner.
 func (p *planting) throughTheLadder() {
 	t, ctx := p.t, p.t.Context()
-	id := Must(p.CreateWorkOrder(ctx, client.WorkOrderCreateInput{Factory: p.Factory, Goal: marker, Items: []client.WorkOrderItemInput{
+	id := Must(p.CreateWorkOrder(ctx, client.WorkOrderCreateInput{Factory: p.Factory, Goal: marker, Labels: []string{marker}, Items: []client.WorkOrderItemInput{
 		{Key: "a", Title: marker, Intake: "w/draft", Input: object("of", marker), DependsOn: []string{marker}},
-		{Key: marker, Ticket: marker, Title: marker, Intake: "w/batch"},
+		{Key: marker, Ticket: marker, Title: marker, Labels: []string{marker}, Intake: "w/batch"},
 	}}))(t).ID
 	p.orders = append(p.orders, id)
 	p.Claim("batcher").Complete("") // A replan needs a finished item.
@@ -253,6 +254,7 @@ func TestAMarkerInEveryErasedColumnIsInNoneAfterErasure(t *testing.T) {
 		require.Equal(t, erased, slices.Sorted(maps.Keys(p.planted)), "the columns that are erased, and those that the marker got into")
 		onSQLite := w.Deployment.Config.DatabaseURL == ""
 		require.Equal(t, onSQLite, len(markedFiles(t, w)) > 0)
+		require.NotContains(t, searched(t, w, marker), 0)
 		before := figures(t, w, p.orders[0])
 
 		for _, id := range p.orders {
@@ -263,6 +265,8 @@ func TestAMarkerInEveryErasedColumnIsInNoneAfterErasure(t *testing.T) {
 		}
 		require.Empty(t, columnsWith(t, w, marker))
 		require.Empty(t, markedFiles(t, w))
+		require.Equal(t, []int{0, 0, 0, 0}, searched(t, w, marker))
+		require.Equal(t, 1, searched(t, w, "kingfisher")[0])
 
 		require.Subset(t, columnsWith(t, w, "kingfisher"), []string{"work_orders.goal", "items.input", "cards.title", "runs.task"}, "other work keeps its texts")
 		require.Equal(t, before, figures(t, w, p.orders[0]))
@@ -270,6 +274,18 @@ func TestAMarkerInEveryErasedColumnIsInNoneAfterErasure(t *testing.T) {
 		require.Contains(t, requireSound(t, w), "its texts were erased by ")
 		requireReadable(t, w, cursor)
 	}, small)
+}
+
+// searched counts the orders, cards, runs and decisions that a search finds.
+func searched(t *testing.T, w *World, words string) []int {
+	t.Helper()
+	ctx := t.Context()
+	return []int{
+		len(Must(client.Collect(w.WorkOrders(ctx, client.WorkOrderFilter{Search: words})))(t)),
+		len(Must(client.Collect(w.Cards(ctx, client.CardFilter{Search: words})))(t)),
+		len(Must(client.Collect(w.Runs(ctx, client.RunFilter{Search: words})))(t)),
+		len(Must(client.Collect(w.Decisions(ctx, client.DecisionFilter{Search: words})))(t)),
+	}
 }
 
 // figures is what erasure must leave of an order as it was.

@@ -20,7 +20,7 @@ func (a *lockedAttempt) permit(row Row, found findings) error {
 	run, rules, r := a.run, a.policies.current(), found.ruling
 	a.Permit = &ent.Permit{
 		ID: domain.PermitID.New(), Factory: run.Factory, OrderID: run.OrderID, PieceID: run.PieceID, RunID: run.ID, AttemptID: a.ID,
-		ActionDigest: a.Proposal.ActionDigest, Effect: r.Effect, Service: r.Service, OnceDigest: onceDigest(r.Once),
+		Action: a.Proposal.Action, ActionDigest: a.Proposal.ActionDigest, Effect: r.Effect, Service: r.Service, OnceDigest: onceDigest(r.Once),
 		RunEpoch: run.Epoch, ObservationID: run.ObservationID, PolicyDigest: rules.Digest(),
 		Status: domain.PermitIssued, ExpiresAt: a.tx.Now.Add(a.lifetime(found.terms)), CreatedAt: a.tx.Now,
 	}

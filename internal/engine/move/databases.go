@@ -11,6 +11,7 @@ import (
 	entsql "entgo.io/ent/dialect/sql"
 	"github.com/lib/pq"
 
+	"github.com/andon/andon/internal/storage/search"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -99,11 +100,12 @@ func refuseUnlessEmpty(ctx context.Context, target entsql.ExecQuerier) error {
 	return nil
 }
 
-// dataTables leaves out the tables that SQLite, the migrations and the queue of jobs keep for themselves.
+// dataTables leaves out the tables that SQLite, the migrations and the queue of jobs keep for themselves,
+// and SQLite's indexes of words. PostgreSQL builds its own from the rows.
 func dataTables(ctx context.Context, db entsql.ExecQuerier, query string) ([]string, error) {
 	names, err := texts(ctx, db, query)
 	return slices.DeleteFunc(names, func(name string) bool {
-		return name == "goose_db_version" || strings.HasPrefix(name, "river_") || strings.HasPrefix(name, "sqlite_")
+		return name == "goose_db_version" || strings.HasPrefix(name, "river_") || strings.HasPrefix(name, "sqlite_") || strings.HasPrefix(name, search.IndexPrefix)
 	}), err
 }
 

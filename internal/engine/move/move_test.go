@@ -92,6 +92,8 @@ func TestWorkInFlightFinishesOnPostgreSQL(t *testing.T) {
 	moveWorld(t, w)
 	require.Equal(t, before, Must(client.Collect(w.WorkOrderEvidence(ctx, order, client.EvidenceOptions{Disclose: true})))(t))
 
+	require.Len(t, Must(client.Collect(w.Cards(ctx, client.CardFilter{Search: "invoice"})))(t), 1)
+
 	// The supervisor's job was left behind, and its deadline brings it back.
 	w.HoldJobs = false
 	w.RunJobs()

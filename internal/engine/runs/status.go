@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 
@@ -25,7 +26,7 @@ func SetStatus(run *ent.Run, status domain.RunStatus, now time.Time) {
 
 	switch status {
 	case domain.RunRunning:
-		run.WorkingSince = new(now)
+		run.WorkingSince, run.StartedAt = new(now), cmp.Or(run.StartedAt, new(now))
 		run.DueAt, run.TimeLeft = domain.StartClock(run.DueAt, run.TimeLeft, now)
 		RenewLease(run, now)
 		NoteActivity(run, now)

@@ -24,6 +24,8 @@ type OrderRequest struct {
 	Budget         *budget.Input
 	Autonomy       domain.Autonomy
 	IdempotencyKey string
+	// Labels are left out of the digest of a request that has none, like an item's.
+	Labels []string `json:",omitzero"`
 }
 
 // ItemSpec describes a new item. Only the planner sets Guidance and Covers.
@@ -41,6 +43,7 @@ type ItemSpec struct {
 	BuildsOn     []string `json:",omitzero"`
 	Ticket       string   `json:",omitzero"`
 	TimesOrdered int      `json:",omitzero"`
+	Labels       []string `json:",omitzero"`
 }
 
 // Create orders work and returns the order's ID. A faulty order is refused whole.
@@ -66,7 +69,7 @@ func (s *Service) Create(ctx context.Context, request OrderRequest) (id string, 
 			return err
 		}
 		limit, budgetFaults := request.Budget.Parse()
-		faults := slices.Concat(request.faults(), CheckItems(current.Definition, request.Items, nil), budgetFaults)
+		faults := slices.Concat(request.faults(), request.labelFaults(), CheckItems(current.Definition, request.Items, nil), budgetFaults)
 		if err := fault.Invalid("the order", faults); err != nil {
 			return err
 		}
@@ -81,6 +84,7 @@ func (s *Service) Create(ctx context.Context, request OrderRequest) (id string, 
 		orderer := access.From(ctx)
 		order := openOrder(tx, &ent.WorkOrder{
 			ID: id, Goal: request.Goal, Budget: limit, Autonomy: request.Autonomy, OrderedBy: orderer.Name, OrdererID: orderer.UserID,
+			Labels: distinct(request.Labels),
 		}, factories)
 		for _, item := range order.addItems(request.Items, domain.ItemWaiting, nil) {
 			order.startIfReady(item)
@@ -92,9 +96,9 @@ func (s *Service) Create(ctx context.Context, request OrderRequest) (id string, 
 
 // masked returns the request with the secrets in its words masked. Inputs are for workers, and stay as they are.
 func (r OrderRequest) masked(secrets *secret.Masker) OrderRequest {
-	r.Goal, r.Items = secrets.Text(r.Goal), slices.Clone(r.Items)
+	r.Goal, r.Labels, r.Items = secrets.Text(r.Goal), maskedLabels(secrets, r.Labels), slices.Clone(r.Items)
 	for i, item := range r.Items {
-		r.Items[i].Title = secrets.Text(item.Title)
+		r.Items[i].Title, r.Items[i].Labels = secrets.Text(item.Title), maskedLabels(secrets, item.Labels)
 	}
 	return r
 }
@@ -135,7 +139,7 @@ func (o *Order) addItems(specs []ItemSpec, status domain.ItemStatus, existing []
 		added[i] = &ent.Item{
 			ID: domain.ItemID.New(), Factory: o.Factory, OrderID: o.ID, Key: spec.Key, Title: spec.Title, Intake: spec.Intake,
 			Input: spec.Input, Guidance: spec.Guidance, Status: status, DependsOn: spec.DependsOn,
-			BuildsOn: distinct(spec.BuildsOn), Ticket: spec.Ticket, TimesOrdered: spec.TimesOrdered,
+			BuildsOn: distinct(spec.BuildsOn), Ticket: spec.Ticket, TimesOrdered: spec.TimesOrdered, Labels: distinct(spec.Labels),
 		}
 		byKey[spec.Key] = added[i]
 		o.Tx.Add(added[i])

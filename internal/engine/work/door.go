@@ -34,9 +34,9 @@ func (s *Service) openBehindDoor(ctx context.Context, from departure) error {
 	if err != nil {
 		return err
 	}
-	order := openOrder(o.Tx, &ent.WorkOrder{ID: id, Goal: o.Goal, Budget: o.Budget, Autonomy: o.Autonomy, OrderedBy: o.OrderedBy, OrdererID: o.OrdererID}, factories)
+	order := openOrder(o.Tx, &ent.WorkOrder{ID: id, Goal: o.Goal, Labels: o.Labels, Budget: o.Budget, Autonomy: o.Autonomy, OrderedBy: o.OrderedBy, OrdererID: o.OrdererID}, factories)
 	intake := definition.Route{Workflow: from.door.Workflow, Station: from.door.Station}
-	spec := ItemSpec{Key: from.piece.Item.Key, Title: from.card.Title, Intake: intake.String(), Input: from.card.Input}
+	spec := ItemSpec{Key: from.piece.Item.Key, Title: from.card.Title, Intake: intake.String(), Input: from.card.Input, Labels: from.piece.Item.Labels}
 	piece := order.startIfReady(order.addItems([]ItemSpec{spec}, domain.ItemWaiting, nil)[0])
 	piece.Item.Lineage = lineageAfter(from.piece.Item)
 	// The loop check goes on counting, or two factories could pass work back and forth for ever.

@@ -8,10 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	atlas "ariga.io/atlas/sql/migrate"
+	atlasschema "ariga.io/atlas/sql/schema"
 	"ariga.io/atlas/sql/sqltool"
 	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
@@ -19,10 +21,29 @@ import (
 	"github.com/stretchr/testify/require"
 
 	entmigrate "github.com/andon/andon/ent/migrate"
+	"github.com/andon/andon/internal/storage/search"
 	"github.com/andon/andon/internal/storage/store"
 )
 
 var nextMigration = flag.String("write", "", "write what the schema needs as the next migration, under this name")
+
+// keepIndexesOfWords leaves alone PostgreSQL's indexes on expressions, which ent cannot declare.
+func keepIndexesOfWords(next schema.Differ) schema.Differ {
+	dropsOne := func(change atlasschema.Change) bool {
+		drop, ok := change.(*atlasschema.DropIndex)
+		return ok && strings.HasPrefix(drop.I.Name, search.IndexPrefix)
+	}
+	return schema.DiffFunc(func(current, desired *atlasschema.Schema) ([]atlasschema.Change, error) {
+		changes, err := next.Diff(current, desired)
+		return slices.DeleteFunc(changes, func(change atlasschema.Change) bool {
+			table, ok := change.(*atlasschema.ModifyTable)
+			if ok {
+				table.Changes = slices.DeleteFunc(table.Changes, dropsOne)
+			}
+			return ok && len(table.Changes) == 0
+		}), err
+	})
+}
 
 // missingSQL returns the migration that would bring the database up to ent's schema.
 func missingSQL(t *testing.T, name string, db *sql.DB) string {
@@ -31,7 +52,7 @@ func missingSQL(t *testing.T, name string, db *sql.DB) string {
 	dir, err := sqltool.NewGooseDir(scratch)
 	require.NoError(t, err)
 	migrator, err := schema.NewMigrate(entsql.OpenDB(name, db), schema.WithDir(dir), schema.WithFormatter(sqltool.GooseFormatter),
-		schema.WithErrNoPlan(true), schema.WithDropColumn(true), schema.WithDropIndex(true))
+		schema.WithErrNoPlan(true), schema.WithDropColumn(true), schema.WithDropIndex(true), schema.WithDiffHook(keepIndexesOfWords))
 	require.NoError(t, err)
 	tables, err := schema.CopyTables(entmigrate.Tables)
 	require.NoError(t, err)

@@ -94,6 +94,7 @@ func TestReleasedDatabasesOpenWhole(t *testing.T) {
 
 			release.Hold(t, folder+"stop-context.json", stopContext(t, w, s.Asking), compat.Values)
 			requireSound(t, w)
+			requireFound(t, w)
 			s.requireRemembered(t, w)
 			s.finishRuns(t, w)
 			s.finishOrders(t, w)

@@ -11,6 +11,7 @@ export const lists = {
   orders: `${home}/orders`,
   "new-order": `${home}/orders/new`,
   runs: `${home}/runs`,
+  activity: `${home}/activity`,
   grants: `${home}/grants`,
   ladder: `${home}/supervision`,
   decisions: `${home}/supervision/decisions`,

@@ -1,5 +1,6 @@
 import { lazy, Suspense } from "react";
 import { Link, Route, Switch, useLocation } from "wouter";
+import { ActivityScreen } from "../activity/ActivityScreen";
 import { AgentsScreen } from "../agents/AgentsScreen";
 import { CardScreen } from "../cards/CardScreen";
 import { DecisionScreen } from "../decisions/DecisionScreen";
@@ -48,6 +49,7 @@ export function Screens() {
           <Route path="/factories/:factory/orders/:id" component={OrderScreen} />
           <Route path="/factories/:factory/runs" component={RunsScreen} />
           <Route path="/factories/:factory/runs/:id" component={RunScreen} />
+          <Route path="/factories/:factory/activity" component={ActivityScreen} />
           <Route path="/factories/:factory/grants" component={GrantsScreen} />
           <Route path="/factories/:factory/supervision" component={LadderScreen} />
           <Route path="/factories/:factory/supervision/decisions" component={DecisionsScreen} />

@@ -35,7 +35,7 @@ export function Shortcuts({ destinations }: { destinations: Destination[] }) {
       {open && (
         <Dialog title="Keyboard shortcuts" onClose={() => setOpen(false)}>
           <dl className="shortcuts">
-            {[...inInbox, ...goTo].map(({ keys, label }) => (
+            {[{ keys: ["Ctrl", "K"], label: "Search" }, ...inInbox, ...goTo].map(({ keys, label }) => (
               <div key={label}>
                 <dt>{label}</dt>
                 <dd>

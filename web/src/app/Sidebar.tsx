@@ -8,6 +8,7 @@ import {
   Inbox,
   KeyRound,
   LogOut,
+  ScrollText,
   Settings,
   ShieldCheck,
   Signal,
@@ -19,6 +20,7 @@ import {
 import { use, useEffect } from "react";
 import { Link, useLocation } from "wouter";
 import { signOut } from "../api/session";
+import { SearchBox } from "../search/SearchBox";
 import { useAction } from "../ui/action";
 import { words } from "../ui/words";
 import { StopEverything } from "./AllPause";
@@ -52,6 +54,7 @@ function itemsOf(factory: string): Item[] {
     { label: "Factory", href: paths.home, icon: Workflow, key: "f" },
     { label: "Work orders", href: paths.orders, icon: ClipboardList, key: "o" },
     { label: "Runs", href: paths.runs, icon: Activity, key: "r" },
+    { label: "Activity", href: paths.activity, icon: ScrollText },
     { label: "Grants", href: paths.grants, icon: ShieldCheck },
     { label: "Supervision", href: paths.supervision, icon: Signal, key: "s" },
     { label: "Agents", href: paths.agents, icon: Bot, key: "a" },
@@ -88,7 +91,10 @@ export function Sidebar() {
   return (
     <>
       <nav aria-label="Screens">
-        <div>{link(inbox)}</div>
+        <div>
+          <SearchBox screens={all} />
+          {link(inbox)}
+        </div>
         {factory && (
           <div>
             <select

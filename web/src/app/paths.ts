@@ -8,6 +8,7 @@ export function pathsOf(factory: string) {
     orders: `${home}/orders`,
     newOrder: `${home}/orders/new`,
     runs: `${home}/runs`,
+    activity: `${home}/activity`,
     grants: `${home}/grants`,
     supervision: `${home}/supervision`,
     decisions: `${home}/supervision/decisions`,

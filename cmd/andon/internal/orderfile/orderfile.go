@@ -28,10 +28,11 @@ func read(source []byte) (*file, error) {
 		return nil, err
 	}
 	f := &file{doc: doc, unread: map[string]bool{}}
-	order := doc.Root().Fields("factory", "goal", "items", "budget", "autonomy", "idempotencyKey")
+	order := doc.Root().Fields("factory", "goal", "items", "budget", "autonomy", "idempotencyKey", "labels")
 	f.input = client.WorkOrderCreateInput{
 		Factory:        f.text(order.Require("factory")),
 		Goal:           f.freeText(order.Require("goal")),
+		Labels:         order.Get("labels").Texts(),
 		Items:          f.items(order.Require("items")),
 		Budget:         readBudget(order.Get("budget")),
 		Autonomy:       document.Keyword(order.Get("autonomy"), "", client.AutonomyValues()...),
@@ -57,13 +58,14 @@ func (f *file) items(list *document.Value) []client.WorkOrderItemInput {
 	// Empty elements are kept, so that an index in a fault's path is the same as in the file.
 	items := []client.WorkOrderItemInput{}
 	for _, value := range list.Elements() {
-		item := value.Fields("key", "title", "intake", "input", "dependsOn")
+		item := value.Fields("key", "title", "intake", "input", "dependsOn", "labels")
 		items = append(items, client.WorkOrderItemInput{
 			Key:       f.text(item.Require("key")),
 			Title:     f.freeText(item.Require("title")),
 			Intake:    f.text(item.Require("intake")),
 			Input:     item.Get("input").JSON(),
 			DependsOn: item.Get("dependsOn").Texts(),
+			Labels:    item.Get("labels").Texts(),
 		})
 	}
 	f.unread[list.Path()] = list.Faulty()

@@ -13,6 +13,7 @@ func (order Order) Text() string {
 	var p page
 	p.linef("%s  %s in %s", order.ID, order.Status, order.Factory.Name)
 	p.field("goal", order.Goal)
+	p.field("labels", joined(", ", order.Labels...))
 	p.figures(order)
 	for _, hold := range order.Holds {
 		p.field("held", detail(hold.Summary))

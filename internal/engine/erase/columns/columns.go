@@ -26,6 +26,7 @@ const (
 var Tables = map[string][]Rule{
 	"work_orders": {
 		erased("goal", func(r *ent.WorkOrder) { text(&r.Goal) }),
+		erased("labels", func(r *ent.WorkOrder) { r.Labels = nil }),
 		kept(identifiers, "id pause_decision_id open_replan_id seen_cause_id orderer_id"),
 		kept(names, "factory ordered_by erased_by"), kept(codes, "status autonomy"), kept(digests, "chain_link"), kept(figures, "budget"),
 	},
@@ -34,6 +35,7 @@ var Tables = map[string][]Rule{
 		erased("depends_on", dependencies),
 		erased("ticket", func(r *ent.Item) { r.Ticket = StandIn(r.Factory, r.Ticket) }),
 		erased("title", func(r *ent.Item) { text(&r.Title) }),
+		erased("labels", func(r *ent.Item) { r.Labels = nil }),
 		erased("input", func(r *ent.Item) { value(&r.Input) }),
 		erased("guidance", func(r *ent.Item) { text(&r.Guidance) }),
 		erased("unmet_reason", func(r *ent.Item) { text(&r.UnmetReason) }),
@@ -96,7 +98,7 @@ var Tables = map[string][]Rule{
 	},
 	"permits": {
 		kept(identifiers, "id order_id piece_id run_id attempt_id grant_id observation_id claimant_id statement_id"),
-		kept(names, "factory service approved_by claimant_name"), kept(digests, "action_digest once_digest policy_digest claimant_hash"),
+		kept(names, "factory action service approved_by claimant_name"), kept(digests, "action_digest once_digest policy_digest claimant_hash"),
 		kept(codes, "effect prompt_answer status executor_says service_says outcome"),
 	},
 	"charges": {

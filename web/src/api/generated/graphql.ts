@@ -128,12 +128,22 @@ export type CardEscalateInput = {
 export type CardFilter = {
   /** Only this factory's. */
   factory?: string | null | undefined;
+  /** Only those whose item or order has this label. */
+  label?: string | null | undefined;
+  /** Only those whose order this person or token placed. */
+  person?: string | null | undefined;
   /** Only those of this root card's piece of work. */
   rootCardId?: string | null | undefined;
+  /** Only those that have all of these words, in any order and letter case, in their title or in their item. A word may be a ticket's key or an ID. */
+  search?: string | null | undefined;
+  /** Only those opened at or after this time. */
+  since?: string | null | undefined;
   /** Only those at a station of this name. */
   station?: string | null | undefined;
   /** Only those in one of these statuses. */
   status?: Array<CardStatus> | null | undefined;
+  /** Only those opened before this time. */
+  until?: string | null | undefined;
   /** Only this order's. */
   workOrderId?: string | null | undefined;
   /** Only those in this workflow. */
@@ -215,8 +225,12 @@ export type DecisionFilter = {
   factory?: string | null | undefined;
   /** Only those about one of these classes of failure. */
   failureClass?: Array<FailureClass> | null | undefined;
+  /** Only those with this name as their `person`. */
+  person?: string | null | undefined;
   /** Only those about this root card's piece of work. */
   rootCardId?: string | null | undefined;
+  /** Only those that have all of these words, in any order and letter case, in their situation, reason and guidance or in their card. A word may be a ticket's key or an ID. */
+  search?: string | null | undefined;
   /** Only those opened at or after this time. */
   since?: string | null | undefined;
   /** Only those in one of these statuses. */
@@ -225,6 +239,8 @@ export type DecisionFilter = {
   supervisor?: string | null | undefined;
   /** Only those at one of these rungs. */
   tier?: Array<Tier> | null | undefined;
+  /** Only those opened before this time. */
+  until?: string | null | undefined;
   /** Only this order's. */
   workOrderId?: string | null | undefined;
 };
@@ -447,6 +463,8 @@ export type InboxFilter = {
   groupKey?: string | null | undefined;
   /** Only entries of one of these kinds. */
   kind?: Array<InboxKind> | null | undefined;
+  /** If true, the entries that have been settled are listed in place of those that wait. */
+  settled?: boolean | null | undefined;
 };
 
 /** What an inbox entry asks a person to look at. */
@@ -561,6 +579,24 @@ export type Period =
   | 'DAY'
   /** From the first of one month to the first of the next. */
   | 'MONTH';
+
+/** Narrows permits. */
+export type PermitFilter = {
+  /** Only those for the action of exactly this name. */
+  action?: string | null | undefined;
+  /** Only those with one of these effects. */
+  effect?: Array<Effect> | null | undefined;
+  /** Only this factory's. */
+  factory?: string | null | undefined;
+  /** Only those with this outcome. `UNKNOWN` means those that are `unresolved`. */
+  outcome?: ReceiptStatus | null | undefined;
+  /** Only those issued at or after this time. */
+  since?: string | null | undefined;
+  /** Only those issued before this time. */
+  until?: string | null | undefined;
+  /** Only those of this order's runs. */
+  workOrderId?: string | null | undefined;
+};
 
 /** The planner's settings. What is left out stays as it is. */
 export type PlannerSetInput = {
@@ -678,8 +714,16 @@ export type RunFilter = {
   factory?: string | null | undefined;
   /** Only those of one of these kinds. */
   kind?: Array<RunKind> | null | undefined;
+  /** Only those whose order this person or token placed, or that this person started with no order. */
+  person?: string | null | undefined;
+  /** Only those that have all of these words, in any order and letter case, in their card or, if they have none, in their task. A word may be a ticket's key or an ID. */
+  search?: string | null | undefined;
+  /** Only those made at or after this time. */
+  since?: string | null | undefined;
   /** Only those in one of these statuses. */
   status?: Array<RunStatus> | null | undefined;
+  /** Only those made before this time. */
+  until?: string | null | undefined;
   /** Only this order's. */
   workOrderId?: string | null | undefined;
 };
@@ -1009,6 +1053,8 @@ export type WorkOrderCreateInput = {
   idempotencyKey?: string | null | undefined;
   /** Its items. */
   items: Array<WorkOrderItemInput>;
+  /** Names to find it by: at most 20, each of up to 64 letters, digits, spaces and `-_.:/`. */
+  labels?: Array<string> | null | undefined;
 };
 
 /** Narrows work orders. */
@@ -1017,10 +1063,18 @@ export type WorkOrderFilter = {
   endedSince?: string | null | undefined;
   /** Only this factory's. */
   factory?: string | null | undefined;
+  /** Only those that have this label, or have an item that does. */
+  label?: string | null | undefined;
+  /** Only those that this person or token placed, by the name in `orderedBy`. */
+  person?: string | null | undefined;
+  /** Only those that have all of these words, in any order and letter case, in their goal and labels or in one of their items. A word may be a ticket's key or an ID. */
+  search?: string | null | undefined;
   /** Only those created at or after this time. */
   since?: string | null | undefined;
   /** Only those in one of these statuses. */
   status?: Array<WorkOrderStatus> | null | undefined;
+  /** Only those created before this time. */
+  until?: string | null | undefined;
 };
 
 /** One part of a new work order. */
@@ -1035,6 +1089,8 @@ export type WorkOrderItemInput = {
   intake: string;
   /** Its name, unique within the order. */
   key: string;
+  /** Names to find it by. The rules are those for an order's. */
+  labels?: Array<string> | null | undefined;
   /** Its name across the factory's orders, which keeps it from being ordered twice. */
   ticket?: string | null | undefined;
   /** How many of the factory's items have its ticket already, 0 if left out. The order fails with `CONFLICT` if that is not so. */
@@ -1053,6 +1109,19 @@ export type WorkOrderStatus =
   | 'OPEN'
   /** A person or a supervisor stopped it for now. */
   | 'PAUSED';
+
+export type ActivityLineFragment = { id: string, createdAt: string, claimedAt: string | null, effect: Effect, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, approvedBy: string | null, grantId: string | null, proposal: { action: string, arguments: unknown }, run: { id: string, task: string } };
+
+export type ActivityQueryVariables = Exact<{
+  filter: PermitFilter;
+  first?: number | null | undefined;
+  after?: string | null | undefined;
+  last?: number | null | undefined;
+  before?: string | null | undefined;
+}>;
+
+
+export type ActivityQuery = { permits: { nodes: Array<{ id: string, createdAt: string, claimedAt: string | null, effect: Effect, outcome: ReceiptStatus | null, unresolved: boolean, disputed: boolean, approvedBy: string | null, grantId: string | null, proposal: { action: string, arguments: unknown }, run: { id: string, task: string } }>, pageInfo: { hasNextPage: boolean, hasPreviousPage: boolean, startCursor: string | null, endCursor: string | null } } };
 
 export type AgentFragment = { name: string, instructions: string, instructionVersion: number, models: Array<string>, effectiveModels: Array<string>, modelSource: ModelSource, prefer: Array<DecisionAction>, memory: Array<string>, enabled: boolean };
 
@@ -1745,6 +1814,14 @@ export type RunLogQueryVariables = Exact<{
 
 export type RunLogQuery = { run: { log: { text: string, next: number, ended: boolean } } | null };
 
+export type SearchQueryVariables = Exact<{
+  search: string;
+  last: number;
+}>;
+
+
+export type SearchQuery = { workOrders: { nodes: Array<{ id: string, status: WorkOrderStatus, createdAt: string, text: string, factory: { name: string } }>, pageInfo: { hasPreviousPage: boolean } }, cards: { nodes: Array<{ id: string, status: CardStatus, createdAt: string, text: string, factory: { name: string } }>, pageInfo: { hasPreviousPage: boolean } }, runs: { nodes: Array<{ id: string, status: RunStatus, createdAt: string, text: string, factory: { name: string } }>, pageInfo: { hasPreviousPage: boolean } }, decisions: { nodes: Array<{ id: string, status: DecisionStatus, createdAt: string, text: string, factory: { name: string } }>, pageInfo: { hasPreviousPage: boolean } } };
+
 export type ChangeFragment = { path: string, kind: DefinitionChangeKind, before: string, after: string };
 
 export type TokenFragment = { id: string, name: string, userName: string | null, isSignIn: boolean, role: TokenRole, factories: Array<string> | null, expiresAt: string | null, revokedAt: string | null, createdAt: string };
@@ -1918,6 +1995,27 @@ export class TypedDocumentString<TResult, TVariables>
     return this.value;
   }
 }
+export const ActivityLineFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
+    fragment ActivityLine on Permit {
+  id
+  createdAt
+  claimedAt
+  effect
+  outcome
+  unresolved
+  disputed
+  approvedBy
+  grantId
+  proposal {
+    action
+    arguments
+  }
+  run {
+    id
+    task
+  }
+}
+    `, {"fragmentName":"ActivityLine"}) as unknown as TypedDocumentString<ActivityLineFragment, unknown>;
 export const MemoryFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
     fragment Memory on Memory {
   name
@@ -3456,6 +3554,48 @@ export const PageFragmentDoc = /*#__PURE__*/ new TypedDocumentString(`
   endCursor
 }
     `, {"fragmentName":"Page"}) as unknown as TypedDocumentString<PageFragment, unknown>;
+export const ActivityDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query Activity($filter: PermitFilter!, $first: Int, $after: Cursor, $last: Int, $before: Cursor) {
+  permits(
+    filter: $filter
+    first: $first
+    after: $after
+    last: $last
+    before: $before
+  ) {
+    nodes {
+      ...ActivityLine
+    }
+    pageInfo {
+      ...Page
+    }
+  }
+}
+    fragment ActivityLine on Permit {
+  id
+  createdAt
+  claimedAt
+  effect
+  outcome
+  unresolved
+  disputed
+  approvedBy
+  grantId
+  proposal {
+    action
+    arguments
+  }
+  run {
+    id
+    task
+  }
+}
+fragment Page on PageInfo {
+  hasNextPage
+  hasPreviousPage
+  startCursor
+  endCursor
+}`) as unknown as TypedDocumentString<ActivityQuery, ActivityQueryVariables>;
 export const AgentsDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Agents($factory: String!) {
   factory(name: $factory) {
@@ -5758,6 +5898,66 @@ export const RunLogDocument = /*#__PURE__*/ new TypedDocumentString(`
   }
 }
     `) as unknown as TypedDocumentString<RunLogQuery, RunLogQueryVariables>;
+export const SearchDocument = /*#__PURE__*/ new TypedDocumentString(`
+    query Search($search: String!, $last: Int!) {
+  workOrders(filter: {search: $search}, last: $last) {
+    nodes {
+      id
+      text: goal
+      status
+      createdAt
+      factory {
+        name
+      }
+    }
+    pageInfo {
+      hasPreviousPage
+    }
+  }
+  cards(filter: {search: $search}, last: $last) {
+    nodes {
+      id
+      text: title
+      status
+      createdAt
+      factory {
+        name
+      }
+    }
+    pageInfo {
+      hasPreviousPage
+    }
+  }
+  runs(filter: {search: $search}, last: $last) {
+    nodes {
+      id
+      text: task
+      status
+      createdAt
+      factory {
+        name
+      }
+    }
+    pageInfo {
+      hasPreviousPage
+    }
+  }
+  decisions(filter: {search: $search}, last: $last) {
+    nodes {
+      id
+      text: situation
+      status
+      createdAt
+      factory {
+        name
+      }
+    }
+    pageInfo {
+      hasPreviousPage
+    }
+  }
+}
+    `) as unknown as TypedDocumentString<SearchQuery, SearchQueryVariables>;
 export const DefinitionDocument = /*#__PURE__*/ new TypedDocumentString(`
     query Definition($factory: String!) {
   factory(name: $factory) {

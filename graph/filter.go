@@ -1,0 +1,157 @@
+package graph
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"entgo.io/ent/dialect/sql"
+
+	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/storage/search"
+	"github.com/andon/andon/internal/storage/store"
+)
+
+// filter narrows a list.
+type filter struct {
+	clauses []clause
+	err     error
+	// oneFactory is set if it keeps the rows of a single factory.
+	oneFactory bool
+	// led is set once a clause has an index that leads to its rows, so that the list need not be walked.
+	led bool
+	// inTime has the list read by created_at and then by ID, as a timeline index has it.
+	inTime bool
+}
+
+// reachable starts the filter of every root list: only the caller's factories, and of those
+// only the one that it named, if it did.
+func reachable(ctx context.Context, column string, named *string) filter {
+	caller := access.From(ctx)
+	if named != nil {
+		return filter{err: caller.RequireFactory(*named), oneFactory: true}.is(column, named)
+	}
+	return oneOf(filter{oneFactory: len(caller.Factories) == 1}, column, caller.Factories)
+}
+
+func (f filter) and(c clause) filter {
+	f.clauses = append(f.clauses, c)
+	return f
+}
+
+func (f filter) is(column string, value *string) filter {
+	if value == nil {
+		return f
+	}
+	return f.and(sql.FieldEQ(column, *value))
+}
+
+// key is [filter.is] for a column that holds an ID, which few rows share.
+func (f filter) key(column string, id *string) filter {
+	f.led = f.led || id != nil
+	return f.is(column, id)
+}
+
+// by keeps the rows that a condition finds for a value, if one is given.
+func (f filter) by(condition func(string) search.Condition, value *string) filter {
+	if value == nil {
+		return f
+	}
+	f.led = true
+	return f.and(condition(*value).Narrow)
+}
+
+// search does not narrow for a blank text.
+func (f filter) search(in func(search.Query) search.Condition, text *string) filter {
+	if strings.TrimSpace(orZero(text)) == "" {
+		return f
+	}
+	query, err := search.Parse(*text)
+	f.err, f.led = cmp.Or(f.err, err), true
+	return f.and(in(query).Narrow)
+}
+
+func (f filter) since(instant *time.Time) filter {
+	if instant == nil {
+		return f
+	}
+	return f.and(sql.FieldGTE(createdColumn, *instant))
+}
+
+func (f filter) between(since, until *time.Time) filter {
+	if until == nil {
+		return f.since(since)
+	}
+	if since != nil && until.Before(*since) {
+		f.err = cmp.Or(f.err, error(fault.New(fault.InvalidInput, "until is before since; swap them")))
+	}
+	return f.since(since).and(sql.FieldLT(createdColumn, *until))
+}
+
+// along reads the list from the timeline that begins with a column, unless it has a better index.
+func (f filter) along(column string) filter {
+	if f.led {
+		return f
+	}
+	f.led, f.inTime = true, true
+	return f.and(store.NotEmpty(column))
+}
+
+// alongValue is [filter.is] for a column that has a timeline.
+func (f filter) alongValue(column string, value *string) filter {
+	if value == nil {
+		return f
+	}
+	return f.is(column, value).along(column)
+}
+
+// alongFactory reads one factory's list from its timeline.
+func (f filter) alongFactory() filter {
+	if !f.oneFactory {
+		return f
+	}
+	return f.along(factoryColumn)
+}
+
+// inStatus ends the filter of a list that has an index of statuses, which is the better one unless there is a range of time.
+func inStatus[T ~string](f filter, statuses []T, since, until *time.Time) filter {
+	f = oneOf(f, statusColumn, statuses).between(since, until)
+	if statuses != nil && since == nil && until == nil {
+		return f
+	}
+	return f.alongFactory()
+}
+
+// oneOf does not narrow for a nil list, and matches nothing for an empty one.
+func oneOf[T ~string](f filter, column string, values []T) filter {
+	if values == nil {
+		return f
+	}
+	// A caller may repeat a value more often than a statement has room for parameters.
+	return f.and(sql.FieldIn(column, slices.Compact(slices.Sorted(slices.Values(values)))...))
+}
+
+// order lists the columns that the list is sorted by.
+func (f filter) order() []string {
+	if f.inTime {
+		return []string{createdColumn, idColumn}
+	}
+	return []string{idColumn}
+}
+
+// beyond keeps the rows that sort before or after a cursor, which is a row's ID.
+func (f filter) beyond(comparison sql.Op, cursor string) clause {
+	return func(s *sql.Selector) {
+		s.Where(sql.P(func(b *sql.Builder) {
+			if !f.inTime {
+				b.WriteString(s.C(idColumn)).WriteOp(comparison).Arg(cursor)
+				return
+			}
+			b.WriteString("(created_at, id)").WriteOp(comparison)
+			b.WriteString("((SELECT created_at FROM " + s.TableName() + " WHERE id = ").Arg(cursor).WriteString("), ").Arg(cursor).WriteString(")")
+		}))
+	}
+}

@@ -1,0 +1,134 @@
+package finding_test
+
+import (
+	"cmp"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/client"
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/storage/store"
+	. "github.com/andon/andon/internal/test/servertest"
+)
+
+const (
+	manyOrders  = 100_000
+	manyPermits = 1_000_000
+)
+
+// longAgo is when the history begins. It has an order every ten seconds, and a permit every second.
+var longAgo = time.Date(2020, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// BenchmarkFinding times the newest page of each list, through the API.
+func BenchmarkFinding(b *testing.B) {
+	day := `since: "2020-01-03T00:00:00Z", until: "2020-01-04T00:00:00Z"`
+	selections := map[string]string{
+		"workOrders": "goal status", "cards": "title status", "runs": "task status", "decisions": "situation status",
+		"permits": "createdAt approvedBy outcome proposal { action arguments }",
+	}
+	for _, backend := range []Backend{SQLite, Postgres} {
+		b.Run(string(backend), func(b *testing.B) {
+			api := longHistory(b, backend)
+			page := func(list, name, filter string) {
+				b.Run(list+"/"+name, func(b *testing.B) {
+					query := fmt.Sprintf(`{ page: %s(filter: {factory: "shop", %s}, last: 50) { nodes { id %s } } }`, list, filter, selections[list])
+					for b.Loop() {
+						var reply struct {
+							Page struct{ Nodes []json.RawMessage }
+						}
+						require.NoError(b, api.Do(b.Context(), query, nil, &reply))
+						require.NotEmpty(b, reply.Page.Nodes)
+					}
+				})
+			}
+			for _, list := range []string{"workOrders", "cards", "runs", "decisions"} {
+				page(list, "all", "")
+				page(list, "day", day)
+				page(list, "person", `person: "person7"`)
+				page(list, "ticket", `search: "acme-4711"`)
+				page(list, "two_words", `search: "topic7 customer107"`)
+				page(list, "word_in_1%", `search: "topic7"`)
+				page(list, "word_in_all", `search: "invoice"`)
+			}
+			page("workOrders", "label", `label: "team7"`)
+			page("permits", "all", "")
+			page("permits", "day", day)
+			page("permits", "action", `action: "action7"`)
+			page("permits", "failed", "outcome: FAILED")
+			page("permits", "action_outcome_day", `action: "action7", outcome: SUCCEEDED, `+day)
+		})
+	}
+}
+
+// longHistory does one order's work, and has the database copy its rows. All permits share one attempt.
+func longHistory(b *testing.B, backend Backend) *client.Client {
+	ctx, deployment := b.Context(), Deploy(b, backend)
+	server := deployment.Start(b)
+	api := Must(client.New(server.URL, server.OwnerToken))(b)
+	Must(api.ApplyFactory(ctx, client.FactoryApplyInput{Definition: shop}))(b)
+	order := place(b, api, "shop", "Accounts", "first", "Pay")
+	lease := Must(api.ClaimRun(ctx, client.RunClaimInput{Factory: "shop", Queue: "payer"}))(b)
+	agent := api.WithToken(lease.Credential)
+	paid := Must(agent.Propose(ctx, client.Action{Name: "pay", Arguments: json.RawMessage(`{"amount":900}`)}, client.ProposeOptions{Claim: true}))(b)
+	Must(agent.SendReceipt(ctx, paid.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(b)
+	Must(api.EscalateCard(ctx, client.CardEscalateInput{CardID: lease.Run.Card.ID, Reason: "Look"}))(b)
+	Must(api.CancelWorkOrder(ctx, order))(b)
+	server.Stop()
+
+	if backend == Postgres {
+		db := Must(store.Direct(store.Config{PostgresURL: deployment.Config.DatabaseURL}))(b)
+		for _, statement := range append(copies(backend), "VACUUM ANALYZE") {
+			Must(db.ExecContext(ctx, statement))(b)
+		}
+		require.NoError(b, db.Close())
+	} else {
+		require.NoError(b, store.AmendSQLite(filepath.Join(deployment.Config.DataDir, "andon.db"), func(db *sql.DB) error {
+			_, err := db.ExecContext(ctx, "PRAGMA journal_mode = off; PRAGMA cache_size = -500000; "+strings.Join(copies(backend), "; "))
+			return err
+		}))
+	}
+	server = deployment.Start(b)
+	return Must(client.New(server.URL, server.OwnerToken))(b)
+}
+
+// copies returns the statements that make the history.
+func copies(backend Backend) (statements []string) {
+	digits, instant, asJSON := "printf('%%032x', %s)", "datetime(%d + n * %d, 'unixepoch') || '+00:00'", "%s"
+	if backend == Postgres {
+		digits, instant, asJSON = "lpad(to_hex(%s), 32, '0')", "to_timestamp(%d + n * %d)", "(%s)::json"
+	}
+	id := func(kind, number string) string { return "'" + kind + "_' || " + fmt.Sprintf(digits, number) }
+	text, person := "'Settle the invoice of customer' || (n % 1000) || ' about topic' || (n % 100)", "'person' || (n % 50)"
+	ofWork := map[string]string{
+		"order_id": id("order", "n"), "item_id": id("item", "n"), "piece_id": id("card", "n"), "card_id": id("card", "n"),
+		"goal": text, "title": text, "task": text, "ticket": "'ACME-' || n", "ordered_by": person, "person": person,
+		"labels": fmt.Sprintf(asJSON, `'["team' || (n % 100) || '"]'`), "created_at": fmt.Sprintf(instant, longAgo.Unix(), manyPermits/manyOrders),
+	}
+	ofPermit := map[string]string{
+		"order_id": id("order", "(n + 9) / 10"), "piece_id": id("card", "(n + 9) / 10"), "run_id": id("run", "(n + 9) / 10"),
+		"action": "'action' || (n % 50)", "outcome": "CASE WHEN n % 997 = 0 THEN 'FAILED' ELSE 'SUCCEEDED' END",
+		"created_at": fmt.Sprintf(instant, longAgo.Unix(), 1),
+	}
+	insert := func(table, kind string, count int, changed map[string]string) {
+		var names, values []string
+		for _, column := range ent.Tables[slices.IndexFunc(ent.Tables, func(t ent.Table) bool { return t.Name == table })].Columns[1:] {
+			names, values = append(names, `"`+column.Name+`"`), append(values, cmp.Or(changed[column.Name], `seed."`+column.Name+`"`))
+		}
+		statements = append(statements, fmt.Sprintf(`WITH RECURSIVE counter(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM counter WHERE n < %d)
+			INSERT INTO %s (id, %s) SELECT %s, %s FROM (SELECT * FROM %[2]s LIMIT 1) AS seed CROSS JOIN counter`,
+			count, table, strings.Join(names, ", "), id(kind, "n"), strings.Join(values, ", ")))
+	}
+	for _, each := range [][2]string{{"work_orders", "order"}, {"items", "item"}, {"pieces", "card"}, {"cards", "card"}, {"runs", "run"}, {"decisions", "decision"}} {
+		insert(each[0], each[1], manyOrders, ofWork)
+	}
+	insert("permits", "permit", manyPermits, ofPermit)
+	return statements
+}
