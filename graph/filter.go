@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/internal/base/fault"
@@ -19,9 +20,10 @@ import (
 type filter struct {
 	clauses []clause
 	err     error
-	// oneFactory is set if it keeps the rows of a single factory.
-	oneFactory bool
-	// led is set once a clause has an index that leads to its rows, so that the list need not be walked.
+	// factories are those whose rows it keeps, by factoryIn. Nil keeps those of all.
+	factories []string
+	factoryIn string
+	// led is set once a clause has an index that leads straight to its rows, so that the list need not be walked.
 	led bool
 	// inTime has the list read by created_at and then by ID, as a timeline index has it.
 	inTime bool
@@ -32,9 +34,28 @@ type filter struct {
 func reachable(ctx context.Context, column string, named *string) filter {
 	caller := access.From(ctx)
 	if named != nil {
-		return filter{err: caller.RequireFactory(*named), oneFactory: true}.is(column, named)
+		return filter{err: caller.RequireFactory(*named), factories: []string{*named}, factoryIn: column}
 	}
-	return oneOf(filter{oneFactory: len(caller.Factories) == 1}, column, caller.Factories)
+	return filter{factories: caller.Factories, factoryIn: column}
+}
+
+// narrow applies the whole filter to a query.
+func (f filter) narrow(s *sql.Selector) {
+	if f.factories != nil {
+		column := s.C(f.factoryIn)
+		if f.led && s.Dialect() == dialect.SQLite {
+			// SQLite takes any equality for a rare one, and would read all of the factory's rows. A plus rules out their index.
+			column = "(+" + column + ")"
+		}
+		names := make([]any, len(f.factories))
+		for i, name := range f.factories {
+			names[i] = name
+		}
+		s.Where(sql.In(column, names...))
+	}
+	for _, clause := range f.clauses {
+		clause(s)
+	}
 }
 
 func (f filter) and(c clause) filter {
@@ -93,10 +114,10 @@ func (f filter) between(since, until *time.Time) filter {
 
 // along reads the list from the timeline that begins with a column, unless it has a better index.
 func (f filter) along(column string) filter {
-	if f.led {
+	if f.led || f.inTime {
 		return f
 	}
-	f.led, f.inTime = true, true
+	f.inTime = true
 	return f.and(store.NotEmpty(column))
 }
 
@@ -110,7 +131,7 @@ func (f filter) alongValue(column string, value *string) filter {
 
 // alongFactory reads one factory's list from its timeline.
 func (f filter) alongFactory() filter {
-	if !f.oneFactory {
+	if len(f.factories) != 1 {
 		return f
 	}
 	return f.along(factoryColumn)

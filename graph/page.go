@@ -74,9 +74,7 @@ func page[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Pre
 	if where.err != nil {
 		return nil, where.err
 	}
-	for _, clause := range where.clauses {
-		query.Where(clause)
-	}
+	query.Where(where.narrow)
 	connection := &model.Connection[Row]{Count: query.Clone().Count}
 
 	if w.after != nil {

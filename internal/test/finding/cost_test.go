@@ -2,6 +2,7 @@ package finding_test
 
 import (
 	"cmp"
+	"crypto/rand"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -60,12 +61,41 @@ func BenchmarkFinding(b *testing.B) {
 			}
 			page("workOrders", "label", `label: "team7"`)
 			page("permits", "all", "")
+			page("permits", "order", fmt.Sprintf(`workOrderId: "order_%032x"`, 4711))
 			page("permits", "day", day)
 			page("permits", "action", `action: "action7"`)
 			page("permits", "failed", "outcome: FAILED")
 			page("permits", "action_outcome_day", `action: "action7", outcome: SUCCEEDED, `+day)
 		})
 	}
+}
+
+// BenchmarkIndexedWrites times the requests that keep the indexes: an order of one item, and one action with its receipt.
+func BenchmarkIndexedWrites(b *testing.B) {
+	for _, backend := range []Backend{SQLite, Postgres} {
+		b.Run(string(backend), func(b *testing.B) {
+			server := Start(b, backend)
+			api := Must(client.New(server.URL, server.OwnerToken))(b)
+			Must(api.ApplyFactory(b.Context(), client.FactoryApplyInput{Definition: shop}))(b)
+			b.Run("order", func(b *testing.B) {
+				for b.Loop() {
+					place(b, api, "shop", "Settle the invoices of March", rand.Text(), "Pay Northwind for the new shelves")
+				}
+			})
+			b.Run("action", func(b *testing.B) {
+				agent := api.WithToken(Must(api.StartRun(b.Context(), client.RunStartInput{Factory: "shop", Policy: "money", Task: "Pay"}))(b).Credential)
+				for n := 0; b.Loop(); n++ {
+					pay(b, agent, n)
+				}
+			})
+		})
+	}
+}
+
+func pay(b *testing.B, agent *client.Client, amount int) {
+	payment := client.Action{Name: "pay", Arguments: fmt.Appendf(nil, `{"amount":%d}`, amount)}
+	paid := Must(agent.Propose(b.Context(), payment, client.ProposeOptions{Claim: true}))(b)
+	Must(agent.SendReceipt(b.Context(), paid.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(b)
 }
 
 // longHistory does one order's work, and has the database copy its rows. All permits share one attempt.
@@ -76,9 +106,7 @@ func longHistory(b *testing.B, backend Backend) *client.Client {
 	Must(api.ApplyFactory(ctx, client.FactoryApplyInput{Definition: shop}))(b)
 	order := place(b, api, "shop", "Accounts", "first", "Pay")
 	lease := Must(api.ClaimRun(ctx, client.RunClaimInput{Factory: "shop", Queue: "payer"}))(b)
-	agent := api.WithToken(lease.Credential)
-	paid := Must(agent.Propose(ctx, client.Action{Name: "pay", Arguments: json.RawMessage(`{"amount":900}`)}, client.ProposeOptions{Claim: true}))(b)
-	Must(agent.SendReceipt(ctx, paid.Permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded}))(b)
+	pay(b, api.WithToken(lease.Credential), 900)
 	Must(api.EscalateCard(ctx, client.CardEscalateInput{CardID: lease.Run.Card.ID, Reason: "Look"}))(b)
 	Must(api.CancelWorkOrder(ctx, order))(b)
 	server.Stop()
