@@ -1,6 +1,8 @@
 package finding_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -9,6 +11,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/base/secret/secrettest"
+	"github.com/andon/andon/internal/storage/store"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -109,4 +112,19 @@ func TestLabelsAreMatchedExactlyAndFaultyOnesRefused(t *testing.T) {
 		_, err := create(make([]string, 21), nil)
 		require.ErrorContains(t, err, "the limit is 20")
 	})
+}
+
+// SQLite's indexes name rows by rowid, and a backup is a VACUUM.
+func TestABackupOfSQLiteKeepsItsWordsWithTheirRows(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t, SQLite, shop)
+	place(t, w.Client, "shop", "Rent", "ACME-1", "Pay")
+	refunds := place(t, w.Client, "shop", "Refunds", "ACME-2", "Pay")
+	w.Server.Stop()
+	file, backup := filepath.Join(w.Deployment.Config.DataDir, "andon.db"), filepath.Join(t.TempDir(), "backup")
+	require.NoError(t, store.CopySQLite(t.Context(), file, backup))
+	require.NoError(t, os.WriteFile(file, Must(os.ReadFile(backup))(t), 0o600))
+
+	_, restored := w.Replica()
+	require.Equal(t, []string{refunds}, orders(t, restored, client.WorkOrderFilter{Search: "refunds"}))
 }
