@@ -13,12 +13,13 @@ import (
 	"entgo.io/ent/dialect"
 )
 
-// SQLite keeps text that has been overwritten in four places, and a scrub empties them all:
+// SQLite keeps text that has been overwritten in five places, and a scrub empties them all:
 //
 //   - The cells and pages that it frees. With secure_delete, which is always on, it zeroes those itself.
 //   - Those that a release without that setting freed. Such a database is rebuilt, once.
 //   - The unused middle of a page, where it leaves old copies of the cells that it rearranges, even with
 //     secure_delete. A VACUUM would remove those, but stops all writers for as long as it takes to copy the database.
+//   - The marks on the pages of a full-text index.
 //   - The write-ahead log.
 
 const (
@@ -75,7 +76,7 @@ func (s *Store) Scrub(ctx context.Context) error {
 	return err
 }
 
-// ScrubSome does the next part of a scrub that is owed, at a cost that the database's size does not change.
+// ScrubSome does the next part of a scrub that is owed. Only the first, which merges the full-text indexes, grows with the database.
 func (s *Store) ScrubSome(ctx context.Context) error {
 	if !s.isSQLite() {
 		return nil
@@ -113,6 +114,11 @@ func (s *Store) setInts(ctx context.Context, values map[SharedInt]int64) error {
 
 // scrub wipes some pages, and returns the one after them, or 0 if they were the last.
 func (s *Store) scrub(ctx context.Context, from, most int64) (next int64, err error) {
+	if from == 1 {
+		if err := s.mergeWordIndexes(ctx); err != nil {
+			return 0, fmt.Errorf("scrub: %w", err)
+		}
+	}
 	pages, err := wipeablePages(ctx, s.backend.reader)
 	if err != nil {
 		return 0, fmt.Errorf("scrub: %w", err)

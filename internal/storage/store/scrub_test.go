@@ -102,6 +102,24 @@ func TestAScrubRemovesWhatSecureDeleteLeavesAndChangesNoRow(t *testing.T) {
 	require.Equal(t, "3100", scalar(t, s, "SELECT count(*) FROM texts"))
 }
 
+// A word is what marks a page of an index if the word before it starts the same way.
+func TestAScrubRemovesTheWordsThatMarkThePagesOfAFullTextIndex(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "andon.db")
+	s := open(t, store.Config{SQLitePath: path})
+	numbers := "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 3000) "
+	erased := "2 * i, printf('w%d" + erasedWord + "1 w%d" + erasedWord + "2 w%d" + erasedWord + "3', i, i, i) FROM n"
+	execute(t, s, numbers+"INSERT INTO words_of_cards (rowid, words) SELECT "+erased+" UNION ALL SELECT 2 * i + 1, printf('w%dzz', i) FROM n ORDER BY 1")
+	execute(t, s, "INSERT INTO words_of_cards (words_of_cards) VALUES ('optimize')")
+	execute(t, s, numbers+"INSERT INTO words_of_cards (words_of_cards, rowid, words) SELECT 'delete', "+erased)
+	execute(t, s, "INSERT INTO words_of_cards (rowid, words) VALUES (2, 'erased')")
+	require.NotEqual(t, "0", scalar(t, s, "SELECT count(*) FROM words_of_cards_idx WHERE instr(term, CAST('"+erasedWord+"' AS blob))"))
+
+	require.NoError(t, s.Scrub(t.Context()))
+	require.Zero(t, copiesIn(t, path))
+	require.Equal(t, "1", scalar(t, s, "SELECT count(*) FROM words_of_cards WHERE words MATCH 'w1234zz'"))
+}
+
 func TestAScrubThatIsOwedIsDoneOnceAfterARestart(t *testing.T) {
 	t.Parallel()
 	s, path := churned(t)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/event"
+	"github.com/andon/andon/ent/feedentry"
 	"github.com/andon/andon/ent/gauge"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/access"
@@ -54,7 +55,7 @@ func TestAChangeCommitsWithItsEventFeedEntryAndJobOrNotAtAll(t *testing.T) {
 			require.Equal(t, []int{c.commits, c.commits, c.commits, c.commits}, []int{
 				int(Must(count.Read(t.Context(), db.Read))(t)), jobs,
 				Must(db.Read.Event.Query().Where(event.Subject(subject), event.Type("counted")).Count(t.Context()))(t),
-				Must(db.Read.FeedEntry.Query().Count(t.Context()))(t),
+				Must(db.Read.FeedEntry.Query().Where(feedentry.ObjectID("subject")).Count(t.Context()))(t),
 			})
 		}
 	})
