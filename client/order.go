@@ -59,6 +59,8 @@ type WorkOrderBudgetSetInput struct {
 	Budget *BudgetInput `json:"budget,omitzero"`
 	// ExpectedVersion must be the order's budget version, if it is set.
 	ExpectedVersion *int `json:"expectedVersion,omitzero"`
+	// Retry also retries the cards that a spent budget has stopped.
+	Retry bool `json:"retry,omitzero"`
 }
 
 // WorkOrderFilter narrows work orders. Its zero value matches all.

@@ -23,7 +23,7 @@ CREATE INDEX "decision_card_id" ON "decisions" ("card_id") WHERE (length(card_id
 -- The indexes of words, which package search reads. A run that has a card is found by that card's words.
 -- Punctuation becomes spaces, or the parser would keep paths, addresses and the -12 of ACME-12 whole.
 CREATE FUNCTION words_of(text) RETURNS tsvector LANGUAGE sql IMMUTABLE PARALLEL SAFE COST 1000
-  AS $$ SELECT to_tsvector('simple', regexp_replace(left($1, 20000), '[\x01-\x2f\x3a-\x40\x5b-\x60\x7b-\xbf\x2000-\x206f]+', ' ', 'g')) $$;
+  AS $$ SELECT to_tsvector('simple', regexp_replace(left($1, 20000), '[\x01-\x2f\x3a-\x40\x5b-\x60\x7b-\xa9\xab-\xb1\xb4\xb6-\xb8\xbb\xbf\x2000-\x206f]+', ' ', 'g')) $$;
 CREATE INDEX words_of_work_orders ON work_orders USING gin (words_of(coalesce(labels::text, '') || ' ' || goal));
 CREATE INDEX words_of_items ON items USING gin (words_of(coalesce(labels::text, '') || ' ' || key || ' ' || ticket || ' ' || title));
 CREATE INDEX words_of_cards ON cards USING gin (words_of(title));

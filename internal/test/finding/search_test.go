@@ -18,9 +18,9 @@ import (
 func TestASearchFindsWordsTicketsAndIDsAndIsNeverSyntax(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		refunds := place(t, w.Client, "shop", "Refunds for Northwind's café", "ACME-12", "Mend src/login.go for ann@example.com")
-		rent := place(t, w.Client, "shop", "Rent or rates", "ACME-1", "Pay 12 landlords")
+		rent := place(t, w.Client, "shop", "Rent or rates", "ACME-1", "Pay 12 landlords of nº5")
 		for search, want := range map[string][]string{
-			"northwind REFUNDS": {refunds}, "refund": {refunds}, "Northwind's": {refunds}, "café": {refunds},
+			"northwind REFUNDS": {refunds}, "refund": {refunds}, "Northwind's": {refunds}, "café": {refunds}, "nº5": {rent},
 			"acme-12": {refunds}, "ACME-1": {rent}, "acme": {refunds, rent},
 			"login.go": {refunds}, "example": {refunds}, "ann@example.com": {refunds},
 			rent: {rent}, strings.ToUpper(rent) + " rates": {rent}, rent + " refunds": nil,
