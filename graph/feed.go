@@ -65,7 +65,7 @@ func (r subscriptionResolver) RunFeed(ctx context.Context, factory *string, afte
 
 func (r subscriptionResolver) FactoryFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.FactoryEvent, error) {
 	return subscribeWith(ctx, r, domain.TopicFactories, factory, after, func(e *ent.FeedEntry) (*model.FactoryEvent, error) {
-		current, err := r.Engine.Factories.Get(ctx, r.Store.Read, e.Factory)
+		current, err := r.Factories.Get(ctx, r.Store.Read, e.Factory)
 		return &model.FactoryEvent{Cursor: feed.CursorOf(e), Change: e.Change, Type: e.Event, Factory: current}, err
 	})
 }

@@ -107,7 +107,7 @@ func (f filter) between(since, until *time.Time) filter {
 		return f.since(since)
 	}
 	if since != nil && until.Before(*since) {
-		f.err = cmp.Or(f.err, error(fault.New(fault.InvalidInput, "until is before since; swap them")))
+		f.err = cmp.Or(f.err, fault.New(fault.InvalidInput, "until is before since; swap them"))
 	}
 	return f.since(since).and(sql.FieldLT(createdColumn, *until))
 }

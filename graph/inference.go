@@ -11,7 +11,7 @@ import (
 )
 
 func (r queryResolver) Providers(context.Context) ([]string, error) {
-	return r.Engine.Supervisor.Inference.Catalog.Known(), nil
+	return r.Supervisor.Inference.Catalog.Known(), nil
 }
 
 func (queryResolver) AgentTemplates(context.Context) ([]*definition.Template, error) {

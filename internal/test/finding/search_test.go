@@ -107,7 +107,7 @@ func TestLabelsAreMatchedExactlyAndFaultyOnesRefused(t *testing.T) {
 
 		for _, faulty := range []string{"", " a", "--", `a"b`, strings.Repeat("a", 65), "password: " + secrettest.Password()} {
 			_, err := create(nil, []string{"fine", faulty})
-			assert.ErrorContains(t, err, "items[0].labels[1]", faulty)
+			require.ErrorContains(t, err, "items[0].labels[1]", faulty)
 		}
 		_, err := create(make([]string, 21), nil)
 		require.ErrorContains(t, err, "the limit is 20")
