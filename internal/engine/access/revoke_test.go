@@ -155,7 +155,7 @@ func TestNoTokenThatIsMadeDuringItsMakersRevocationSurvives(t *testing.T) {
 			}))
 			require.Equal(t, []string{"owner"}, unrevoked(t, w.Client))
 		}
-	})
+	}, func(d *Deployment) { d.Config.Settings.Limits.FailedSignInsPerMinute = 100 }) // Each of the 60 refusals may be one.
 }
 
 func TestARequestThatWasLetInBeforeARevocationChangesNoToken(t *testing.T) {
