@@ -90,7 +90,6 @@ test("a draft shows that it would undo a later version, and undo stops at what w
   await page.keyboard.insertText(definition.replace("limitPerPiece: 1", "limitPerPiece: 4"));
   await expect(page.getByRole("insertion")).toHaveText("4");
   await shop.redefine({ "queue: medic": "queue: nurse" });
-  await page.getByRole("button", { name: "Apply" }).click();
   await page.getByRole("button", { name: "Keep my draft anyway" }).click();
   await expect(page.getByRole("deletion")).toContainText(["nurse"]);
 });

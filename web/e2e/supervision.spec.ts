@@ -35,6 +35,7 @@ test("outcomes and spend are summed by supervisor and by failure class", async (
 const copyDecisions = `
 import sqlite3, sys
 db = sqlite3.connect(sys.argv[1])
+db.execute("DROP TRIGGER words_of_decisions_insert")  # SQLite before 3.42 cannot write to the search index.
 rest = ", ".join(f'"{row[1]}"' for row in db.execute("PRAGMA table_info(decisions)") if row[1] != "id")
 db.execute(f"""INSERT INTO decisions (id, {rest})
   WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100000)
