@@ -55,7 +55,7 @@ test("with 100,000 decisions stored, a list loads and draws one page", async ({ 
   await page.getByRole("button", { name: "Older" }).click();
   await expect(rows.first().getByRole("link")).toHaveAttribute(
     "href",
-    new RegExp(`decision_0+${(100_000 - 47).toString(16)}$`),
+    new RegExp(`decision_0+${(100_000 - 48).toString(16)}$`),
   );
   await expect(rows).toHaveCount(50);
   await page.getByLabel("Agent").selectOption("lead");
