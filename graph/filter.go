@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"entgo.io/ent/dialect"
 	"entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/internal/base/fault"
@@ -20,30 +19,51 @@ import (
 type filter struct {
 	clauses []clause
 	err     error
+	// onSQLite is set for SQLite, which must be led to an index where PostgreSQL finds its own way.
+	onSQLite bool
 	// factories are those whose rows it keeps, by factoryIn. Nil keeps those of all.
 	factories []string
 	factoryIn string
+	// eachFactory names every factory even then, so that an index which begins with the factory can be read.
+	eachFactory bool
 	// led is set once a clause has an index that leads straight to its rows, so that the list need not be walked.
 	led bool
-	// inTime has the list read by created_at and then by ID, as a timeline index has it.
+	// timeline is the first column of the index that the list is walked along, if it has one.
+	timeline string
+	// inTime has the list read by created_at and then by ID, as a timeline has it.
 	inTime bool
+	// sought are the conditions that may match few rows or most, which shows only as they are read.
+	sought []search.Condition
 }
 
 // reachable starts the filter of every root list: only the caller's factories, and of those
 // only the one that it named, if it did.
 func reachable(ctx context.Context, column string, named *string) filter {
 	caller := access.From(ctx)
+	f := filter{onSQLite: loadersOf(ctx).onSQLite, factories: caller.Factories, factoryIn: column}
 	if named != nil {
-		return filter{err: caller.RequireFactory(*named), factories: []string{*named}, factoryIn: column}
+		f.err, f.factories = caller.RequireFactory(*named), []string{*named}
 	}
-	return filter{factories: caller.Factories, factoryIn: column}
+	return f
 }
 
-// narrow applies the whole filter to a query.
+// narrow applies the whole filter to a query. What is sought leads it, unless a key does.
 func (f filter) narrow(s *sql.Selector) {
+	seek := search.Condition.Test
+	if !f.led && f.sought != nil {
+		seek, f.led = search.Condition.Lead, true
+	}
+	f.narrowByColumns(s)
+	for _, condition := range f.sought {
+		seek(condition, s)
+	}
+}
+
+// narrowByColumns applies all but what is sought.
+func (f filter) narrowByColumns(s *sql.Selector) {
 	if f.factories != nil {
 		column := s.C(f.factoryIn)
-		if f.led && s.Dialect() == dialect.SQLite {
+		if f.led && f.onSQLite {
 			// SQLite takes any equality for a rare one, and would read all of the factory's rows. A plus rules out their index.
 			column = "(+" + column + ")"
 		}
@@ -52,10 +72,25 @@ func (f filter) narrow(s *sql.Selector) {
 			names[i] = name
 		}
 		s.Where(sql.In(column, names...))
+	} else if f.eachFactory && !f.led {
+		search.InAnyFactory.Lead(s)
+	}
+	if f.timeline != "" && !f.led {
+		store.NotEmpty(f.timeline)(s)
 	}
 	for _, clause := range f.clauses {
 		clause(s)
 	}
+}
+
+// nearest is the filter of only the first so many rows that a list would have if nothing were sought.
+func (f filter) nearest(rows int, order clause) filter {
+	return filter{led: true, sought: f.sought}.and(func(s *sql.Selector) {
+		first := sql.Dialect(s.Dialect()).Select(idColumn).From(sql.Table(s.TableName())).Limit(rows)
+		f.narrowByColumns(first)
+		order(first)
+		s.Where(sql.P(func(b *sql.Builder) { search.ReadFirst(b, idColumn, func() { b.Join(first) }) }))
+	})
 }
 
 func (f filter) and(c clause) filter {
@@ -76,13 +111,21 @@ func (f filter) key(column string, id *string) filter {
 	return f.is(column, id)
 }
 
-// by keeps the rows that a condition finds for a value, if one is given.
-func (f filter) by(condition func(string) search.Condition, value *string) filter {
-	if value == nil {
+// keyBy is [filter.key] for an ID that a condition follows.
+func (f filter) keyBy(condition func(string) search.Condition, id *string) filter {
+	if id == nil {
 		return f
 	}
 	f.led = true
-	return f.and(condition(*value).Narrow)
+	return f.and(condition(*id).Lead)
+}
+
+// by seeks the rows that a condition finds for a value, if one is given.
+func (f filter) by(condition func(string) search.Condition, value *string) filter {
+	if value != nil {
+		f.sought = append(f.sought, condition(*value))
+	}
+	return f
 }
 
 // search does not narrow for a blank text.
@@ -91,8 +134,8 @@ func (f filter) search(in func(search.Query) search.Condition, text *string) fil
 		return f
 	}
 	query, err := search.Parse(*text)
-	f.err, f.led = cmp.Or(f.err, err), true
-	return f.and(in(query).Narrow)
+	f.err, f.sought = cmp.Or(f.err, err), append(f.sought, in(query))
+	return f
 }
 
 func (f filter) since(instant *time.Time) filter {
@@ -117,8 +160,8 @@ func (f filter) along(column string) filter {
 	if f.led || f.inTime {
 		return f
 	}
-	f.inTime = true
-	return f.and(store.NotEmpty(column))
+	f.timeline, f.inTime = column, true
+	return f
 }
 
 // alongValue is [filter.is] for a column that has a timeline.
@@ -140,7 +183,14 @@ func (f filter) alongFactory() filter {
 // inStatus ends the filter of a list that has an index of statuses, which is the better one unless there is a range of time.
 func inStatus[T ~string](f filter, statuses []T, since, until *time.Time) filter {
 	f = oneOf(f, statusColumn, statuses).between(since, until)
-	if statuses != nil && since == nil && until == nil {
+	switch ranged := since != nil || until != nil; {
+	case f.inTime:
+		return f
+	case ranged && f.onSQLite:
+		f.eachFactory = true
+		return f.along(factoryColumn)
+	case statuses != nil && !ranged:
+		f.eachFactory = f.onSQLite
 		return f
 	}
 	return f.alongFactory()

@@ -19,7 +19,7 @@ func (queryResolver) Decision(ctx context.Context, id string) (*ent.Decision, er
 func (r queryResolver) Decisions(ctx context.Context, given *model.DecisionFilter, first *int, after *string, last *int, before *string) (*model.DecisionConnection, error) {
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).key(entdecision.FieldOrderID, f.WorkOrderID).key(entdecision.FieldPieceID, f.RootCardID)
-	where = where.by(search.DecisionsAbout, f.CardID).search(search.Query.Decisions, f.Search).alongValue(entdecision.FieldPerson, f.Person)
+	where = where.keyBy(search.DecisionsAbout, f.CardID).search(search.Query.Decisions, f.Search).alongValue(entdecision.FieldPerson, f.Person)
 	where = oneOf(oneOf(where, entdecision.FieldFailureClass, f.FailureClass), entdecision.FieldAction, f.Action)
 	where = oneOf(where, entdecision.FieldTier, f.Tier).is(entdecision.FieldSupervisor, f.Supervisor)
 	where = inStatus(where, f.Status, f.Since, f.Until)

@@ -19,6 +19,9 @@ import (
 // loaders follow the links between objects. A link never leaves its factory, so they check no
 // access: that is done where an operation enters the graph.
 type loaders struct {
+	// onSQLite decides how a list is best read.
+	onSQLite bool
+
 	factories    batch[*factory.Current] // by name
 	orders       batch[*ent.WorkOrder]
 	items        batch[*ent.Item]
@@ -61,7 +64,7 @@ func loadersOf(ctx context.Context) *loaders {
 }
 
 func (r *resolver) withLoaders(ctx context.Context) context.Context {
-	l, db := &loaders{}, r.Store.Read
+	l, db := &loaders{onSQLite: r.Store.IsSQLite()}, r.Store.Read
 	l.factories.fetch = func(ctx context.Context, names ...string) (map[string]*factory.Current, error) {
 		return r.Factories.Find(ctx, db, names...)
 	}

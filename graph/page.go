@@ -74,20 +74,20 @@ func page[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Pre
 	if where.err != nil {
 		return nil, where.err
 	}
-	query.Where(where.narrow)
-	connection := &model.Connection[Row]{Count: query.Clone().Count}
+	connection := &model.Connection[Row]{Count: query.Clone().Where(where.narrow).Count}
 
 	if w.after != nil {
-		query.Where(where.beyond(sql.OpGT, *w.after))
+		where = where.and(where.beyond(sql.OpGT, *w.after))
 	}
 	if w.before != nil {
-		query.Where(where.beyond(sql.OpLT, *w.before))
+		where = where.and(where.beyond(sql.OpLT, *w.before))
 	}
 	backward, order := w.last != nil || (w.first == nil && w.before != nil && w.after == nil), ent.Asc(where.order()...)
 	if backward {
 		order = ent.Desc(where.order()...)
 	}
-	rows, err := query.Where(onlyNeededColumns(ctx)).Order(order).Limit(size + 1).All(ctx)
+	query.Where(onlyNeededColumns(ctx)).Order(order).Limit(size + 1)
+	rows, err := fill(size+1, where, order, func(f filter) ([]Row, error) { return query.Clone().Where(f.narrow).All(ctx) })
 	if err != nil {
 		return nil, err
 	}
@@ -107,4 +107,35 @@ func page[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Pre
 		loadersOf(ctx).expectLinks(row)
 	}
 	return connection, nil
+}
+
+// sampled is how many rows are tested at first for each one that is wanted.
+const sampled = 4
+
+// rarity is one match in so many rows. With fewer, it is quicker to read every match than to test each row.
+func (f filter) rarity() int {
+	if f.onSQLite {
+		return 64
+	}
+	return 28 // PostgreSQL splits a text into words again to test it.
+}
+
+// fill reads the rows of one page. No database can take the first few of a word's matches without reading
+// them all, so the nearest rows are tested first, for as long as matches are common among them.
+func fill[Row any](wanted int, where filter, order clause, read func(filter) ([]Row, error)) ([]Row, error) {
+	if where.sought == nil || where.led {
+		return read(where)
+	}
+	rare := where.rarity()
+	for reach := max(wanted, rare) * sampled; ; {
+		rows, err := read(where.nearest(reach, order))
+		if err != nil || len(rows) == wanted {
+			return rows, err
+		}
+		if len(rows)*rare < reach {
+			return read(where)
+		}
+		// A quarter more than should do, in round numbers, since each is a statement to prepare.
+		reach = (reach*wanted/len(rows)*5/4/rare + 1) * rare
+	}
 }

@@ -12,7 +12,7 @@ import (
 func (r queryResolver) Permits(ctx context.Context, given *model.PermitFilter, first *int, after *string, last *int, before *string) (*model.PermitConnection, error) {
 	f := orZero(given)
 	// The first clause that has an index decides which is read, so the rarest come first.
-	where := reachable(ctx, factoryColumn, f.Factory).by(search.PermitsOfOrder, f.WorkOrderID)
+	where := reachable(ctx, factoryColumn, f.Factory).keyBy(search.PermitsOfOrder, f.WorkOrderID)
 	switch orZero(f.Outcome) {
 	case domain.ReceiptUnknown:
 		where = where.and(entpermit.Unresolved(true))
@@ -22,7 +22,11 @@ func (r queryResolver) Permits(ctx context.Context, given *model.PermitFilter, f
 	case domain.ReceiptSucceeded:
 		where = where.and(entpermit.OutcomeEQ(domain.ReceiptSucceeded))
 	}
-	where = where.alongValue(entpermit.FieldAction, f.Action).alongFactory().along(idColumn)
+	where = where.alongValue(entpermit.FieldAction, f.Action)
+	if len(f.Effect) == 1 {
+		where = where.along(entpermit.FieldEffect)
+	}
+	where = where.alongFactory().along(idColumn)
 	where = oneOf(where, entpermit.FieldEffect, f.Effect).between(f.Since, f.Until)
 	where.inTime = true // Even where no timeline is read: by ID, a database might walk every permit.
 	return page(ctx, r.limits, r.Store.Read.Permit.Query(), where, window{domain.PermitID, first, after, last, before})

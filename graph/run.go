@@ -26,6 +26,10 @@ func (r queryResolver) Runs(ctx context.Context, given *model.RunFilter, first *
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).key(entrun.FieldOrderID, f.WorkOrderID)
 	where = where.search(search.Query.Runs, f.Search).by(search.RunsOf, f.Person)
+	// The runs' index of statuses is in order of queue, so it cannot give the newest few of a common status.
+	if f.Status != nil && where.sought == nil && f.Since == nil && f.Until == nil {
+		where.sought, f.Status = []search.Condition{search.RunsIn(f.Status)}, nil
+	}
 	where = inStatus(oneOf(where, entrun.FieldKind, f.Kind), f.Status, f.Since, f.Until)
 	return page(ctx, r.limits, r.Store.Read.Run.Query(), where, window{domain.RunID, first, after, last, before})
 }

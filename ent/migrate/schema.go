@@ -1014,6 +1014,14 @@ var (
 				},
 			},
 			{
+				Name:    "permits_of_effect",
+				Unique:  false,
+				Columns: []*schema.Column{PermitsColumns[7], PermitsColumns[34], PermitsColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "(length(effect) > 0)",
+				},
+			},
+			{
 				Name:    "permits_of_outcome",
 				Unique:  false,
 				Columns: []*schema.Column{PermitsColumns[28], PermitsColumns[34], PermitsColumns[0]},

@@ -140,6 +140,7 @@ func (Permit) Indexes() []ent.Index {
 		timeline("permits_in_time"),
 		timeline("permits_of_factory", "factory"),
 		timeline("permits_of_action", "action"),
+		timeline("permits_of_effect", "effect"),
 		timeline("permits_of_outcome", "outcome"),
 		index.Fields("piece_id", "run_id").Annotations(entsql.IndexWhere("unresolved")),
 		index.Fields("due_at").Annotations(entsql.IndexWhere("due_at IS NOT NULL")),

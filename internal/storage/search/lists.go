@@ -1,9 +1,13 @@
 package search
 
 import (
+	"slices"
+
 	"github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/decision"
+	"github.com/andon/andon/ent/factory"
 	"github.com/andon/andon/ent/item"
+	"github.com/andon/andon/ent/piece"
 	"github.com/andon/andon/ent/run"
 	"github.com/andon/andon/ent/user"
 	"github.com/andon/andon/ent/workorder"
@@ -20,9 +24,7 @@ const (
 
 // Orders matches those with the words in their own text or in one item, and those that the IDs name or are part of.
 func (q Query) Orders() Condition {
-	return q.matching(func(terms []term) Condition {
-		return among("id", values{orders, "id", says(orders, terms)}, values{items, "order_id", says(items, terms)})
-	}, map[domain.IDKind]link{domain.OrderID: own("id"), domain.ItemID: through("id", items, "order_id")})
+	return q.matching(func(terms []term) Condition { return ownOrItems(says(terms)) }, map[domain.IDKind]link{domain.OrderID: own("id"), domain.ItemID: through("id", items, "order_id")})
 }
 
 // Cards matches those with the words in their title or their item.
@@ -34,7 +36,7 @@ func (q Query) Cards() Condition {
 
 // Runs matches those of a matching card, and those with no card and the words in their task.
 func (q Query) Runs() Condition {
-	return q.matching(ownOrCards(runs), map[domain.IDKind]link{
+	return q.matching(ownOrCards, map[domain.IDKind]link{
 		domain.RunID: own("id"), domain.CardID: own("card_id"), domain.OrderID: own("order_id"),
 		domain.PermitID: through("id", "permits", "run_id"), domain.AttemptID: through("id", "attempts", "run_id"),
 	})
@@ -42,7 +44,7 @@ func (q Query) Runs() Condition {
 
 // Decisions matches those with the words in their own text, and those about a matching card.
 func (q Query) Decisions() Condition {
-	return q.matching(ownOrCards(decisions), map[domain.IDKind]link{
+	return q.matching(ownOrCards, map[domain.IDKind]link{
 		domain.DecisionID: own("id"), domain.CardID: own("card_id"), domain.OrderID: own("order_id"),
 	})
 }
@@ -78,28 +80,30 @@ func (q Query) matching(saying func([]term) Condition, links map[domain.IDKind]l
 	return all(conditions...)
 }
 
-func cardsSaying(terms []term) Condition {
-	return either(cards, says(cards, terms), ofItems(says(items, terms)))
+func cardsSaying(terms []term) Condition { return either(says(terms), ofItems(says(terms))) }
+
+func ownOrCards(terms []term) Condition {
+	return either(says(terms), all(isSet("card_id"), among("card_id", values{cards, "id", cardsSaying(terms)})))
 }
 
-func ownOrCards(table string) func([]term) Condition {
-	return func(terms []term) Condition {
-		return either(table, says(table, terms), all(isSet("card_id"), among("card_id", values{cards, "id", cardsSaying(terms)})))
-	}
+func ownOrItems(where Condition) Condition {
+	return either(where, among("id", values{items, "order_id", where}))
 }
 
-func ofItems(where Condition) Condition { return among("piece_id", values{items, "card_id", where}) }
+func ofItems(where Condition) Condition {
+	return eachWay(
+		among("piece_id", values{items, "card_id", where}),
+		among("piece_id", values{piece.Table, "id", among("item_id", values{items, "id", where})}))
+}
 
 func ofOrders(where Condition) Condition { return among("order_id", values{orders, "id", where}) }
 
 // OrdersLabelled matches those that have a label, or have an item that does.
-func OrdersLabelled(label string) Condition {
-	return among("id", values{orders, "id", labelled(orders, label)}, values{items, "order_id", labelled(items, label)})
-}
+func OrdersLabelled(label string) Condition { return ownOrItems(labelled(label)) }
 
 // CardsLabelled matches those whose order or item has a label.
 func CardsLabelled(label string) Condition {
-	return either(cards, ofOrders(labelled(orders, label)), ofItems(labelled(items, label)))
+	return either(ofOrders(labelled(label)), ofItems(labelled(label)))
 }
 
 // CardsOf matches the cards of the orders that someone placed.
@@ -110,7 +114,22 @@ func CardsOf(person string) Condition {
 // RunsOf matches the runs of the orders that someone placed, and those that they started alone.
 func RunsOf(person string) Condition {
 	started := among(run.FieldStarterID, values{user.Table, "id", is(user.FieldName, person)})
-	return either(runs, CardsOf(person), all(isSet(run.FieldStarterID), started))
+	return either(CardsOf(person), all(isSet(run.FieldStarterID), started))
+}
+
+// InAnyFactory is true of every row, and lets a database read an index that begins with the factory.
+var InAnyFactory = among(run.FieldFactory, values{factory.Table, factory.FieldName, isSet(factory.FieldName)})
+
+// RunsIn matches the runs that have one of some statuses.
+func RunsIn(statuses []domain.RunStatus) Condition {
+	has := func(w writer) {
+		w.WriteString(run.FieldStatus + " IN (NULL")
+		for _, status := range slices.Compact(slices.Sorted(slices.Values(statuses))) {
+			w.Comma().Arg(status)
+		}
+		w.WriteString(")")
+	}
+	return eachWay(all(InAnyFactory, has), has)
 }
 
 // DecisionsAbout matches the decisions about a card.

@@ -44,7 +44,8 @@ const (
 // ErrLogInUse means that SQLite's write-ahead log could not be emptied.
 var ErrLogInUse = errors.New("a long read, such as a backup, keeps the write-ahead log from being emptied")
 
-func (s *Store) isSQLite() bool { return s.backend.dialect == dialect.SQLite }
+// IsSQLite tells the two databases apart.
+func (s *Store) IsSQLite() bool { return s.backend.dialect == dialect.SQLite }
 
 // Erasures counts the calls of [Tx.OweScrub], by which a replica knows that what it has in memory may hold erased text.
 const Erasures SharedInt = "erasures"
@@ -55,7 +56,7 @@ func (tx *Tx) OweScrub(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if erasures.Reading++; !tx.store.isSQLite() {
+	if erasures.Reading++; !tx.store.IsSQLite() {
 		return nil
 	}
 	owed, err := scrubOwed.Lock(ctx, tx)
@@ -69,7 +70,7 @@ func (tx *Tx) OweScrub(ctx context.Context) error {
 // It reads the whole database while other work goes on. That work can renumber a page from ahead of
 // the scrub to behind it, so a scrub that is owed stays so, and [Store.ScrubSome] goes over it all again.
 func (s *Store) Scrub(ctx context.Context) error {
-	if !s.isSQLite() {
+	if !s.IsSQLite() {
 		return nil
 	}
 	_, err := s.scrub(ctx, 1, maxScrubPages)
@@ -78,7 +79,7 @@ func (s *Store) Scrub(ctx context.Context) error {
 
 // ScrubSome does the next part of a scrub that is owed. Only the first, which merges the full-text indexes, grows with the database.
 func (s *Store) ScrubSome(ctx context.Context) error {
-	if !s.isSQLite() {
+	if !s.IsSQLite() {
 		return nil
 	}
 	owed, owedErr := scrubOwed.Read(ctx, s.Read)

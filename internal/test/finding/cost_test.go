@@ -35,12 +35,18 @@ func BenchmarkFinding(b *testing.B) {
 		"workOrders": "goal status", "cards": "title status", "runs": "task status", "decisions": "situation status",
 		"permits": "createdAt approvedBy outcome proposal { action arguments }",
 	}
+	statuses := map[string]string{
+		"workOrders": "[COMPLETED, CANCELLED]", "cards": "[DONE, DROPPED]", "runs": "[FAILED, TERMINATED, REVOKED]", "decisions": "[DECIDED, CANCELLED]",
+	}
 	for _, backend := range []Backend{SQLite, Postgres} {
 		b.Run(string(backend), func(b *testing.B) {
 			api := longHistory(b, backend)
 			page := func(list, name, filter string) {
+				if !strings.HasPrefix(name, "anywhere") {
+					filter += ` factory: "shop"`
+				}
 				b.Run(list+"/"+name, func(b *testing.B) {
-					query := fmt.Sprintf(`{ page: %s(filter: {factory: "shop", %s}, last: 50) { nodes { id %s } } }`, list, filter, selections[list])
+					query := fmt.Sprintf(`{ page: %s(filter: {%s}, last: 50) { nodes { id %s } } }`, list, filter, selections[list])
 					for b.Loop() {
 						var reply struct {
 							Page struct{ Nodes []json.RawMessage }
@@ -57,8 +63,23 @@ func BenchmarkFinding(b *testing.B) {
 				page(list, "ticket", `search: "acme-4711"`)
 				page(list, "two_words", `search: "topic7 customer107"`)
 				page(list, "word_in_1%", `search: "topic7"`)
+				page(list, "word_in_2.5%", `search: "region7"`)
+				page(list, "word_in_4%", `search: "shelf7"`)
 				page(list, "word_in_all", `search: "invoice"`)
+				page(list, "word_in_all_of_a_day", `search: "invoice", `+day)
+				page(list, "word_in_the_oldest_10%", `search: "season0"`)
+				page(list, "ticket_and_word_in_all", `search: "acme-4711 invoice"`)
+				page(list, "statuses", "status: "+statuses[list])
+				page(list, "anywhere_day", day)
+				page(list, "anywhere_month", `since: "2020-01-01T00:00:00Z", until: "2020-02-01T00:00:00Z"`)
+				page(list, "anywhere_statuses", "status: "+statuses[list])
+				page(list, "anywhere_word_in_all", `search: "invoice"`)
 			}
+			page("workOrders", "anywhere_rare_status", "status: [COMPLETED]")
+			page("runs", "anywhere_rare_status", "status: [FAILED]")
+			page("cards", "label", `label: "team7"`)
+			page("permits", "effect", "effect: [WRITE]")
+			page("permits", "anywhere_day", day)
 			page("workOrders", "label", `label: "team7"`)
 			page("permits", "all", "")
 			page("permits", "order", fmt.Sprintf(`workOrderId: "order_%032x"`, 4711))
@@ -134,7 +155,8 @@ func copies(backend Backend) (statements []string) {
 		digits, instant, asJSON = "lpad(to_hex(%s), 32, '0')", "to_timestamp(%d + n * %d)", "(%s)::json"
 	}
 	id := func(kind, number string) string { return "'" + kind + "_' || " + fmt.Sprintf(digits, number) }
-	text, person := "'Settle the invoice of customer' || (n % 1000) || ' about topic' || (n % 100)", "'person' || (n % 50)"
+	text := "'Settle the invoice of customer' || (n % 1000) || ' about topic' || (n % 100) || ' in region' || (n % 40) || ' on shelf' || (n % 25) || ' of season' || (n / 10000)"
+	person := "'person' || (n % 50)"
 	ofWork := map[string]string{
 		"order_id": id("order", "n"), "item_id": id("item", "n"), "piece_id": id("card", "n"), "card_id": id("card", "n"),
 		"goal": text, "title": text, "task": text, "ticket": "'ACME-' || n", "ordered_by": person, "person": person,
@@ -143,7 +165,7 @@ func copies(backend Backend) (statements []string) {
 	ofPermit := map[string]string{
 		"order_id": id("order", "(n + 9) / 10"), "piece_id": id("card", "(n + 9) / 10"), "run_id": id("run", "(n + 9) / 10"),
 		"action": "'action' || (n % 50)", "outcome": "CASE WHEN n % 997 = 0 THEN 'FAILED' ELSE 'SUCCEEDED' END",
-		"created_at": fmt.Sprintf(instant, longAgo.Unix(), 1),
+		"effect": "CASE WHEN n < 100 THEN 'WRITE' ELSE 'TRANSACTION' END", "created_at": fmt.Sprintf(instant, longAgo.Unix(), 1),
 	}
 	insert := func(table, kind string, count int, changed map[string]string) {
 		var names, values []string
@@ -157,6 +179,8 @@ func copies(backend Backend) (statements []string) {
 	for _, each := range [][2]string{{"work_orders", "order"}, {"items", "item"}, {"pieces", "card"}, {"cards", "card"}, {"runs", "run"}, {"decisions", "decision"}} {
 		insert(each[0], each[1], manyOrders, ofWork)
 	}
+	statements = append(statements,
+		"UPDATE work_orders SET status = 'COMPLETED' WHERE id < "+id("order", "100"), "UPDATE runs SET status = 'FAILED' WHERE id < "+id("run", "100"))
 	insert("permits", "permit", manyPermits, ofPermit)
 	return statements
 }

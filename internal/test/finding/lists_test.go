@@ -125,3 +125,48 @@ func TestACardLeadsToItsItemAndARunSaysWhenItBegan(t *testing.T) {
 		require.JSONEq(t, `{"cards": {"nodes": [{"item": {"ticket": "ACME-12", "input": {"note": "inputword"}}}]}}`, string(reply))
 	})
 }
+
+// A page is found by testing the nearest rows where matches are common, and from the indexes where they are not.
+func TestAWordThatIsCommonInPlacesIsPagedWholeAndInOrder(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		ctx := t.Context()
+		w.Apply(depot)
+		var want []string
+		input := client.WorkOrderCreateInput{Factory: "shop", Goal: "Accounts"}
+		for i := range 400 {
+			item := client.WorkOrderItemInput{Key: fmt.Sprint("k", i), Title: fmt.Sprint("Pay ", i), Intake: "w/pay"}
+			if i < 12 || i > 200 && i%10 == 0 {
+				item.Ticket, item.Labels = fmt.Sprint("NORTHWIND-", i), []string{"late"}
+				want = append(want, item.Title)
+			}
+			input.Items = append(input.Items, item)
+		}
+		Must(w.CreateWorkOrder(ctx, input))(t)
+		place(t, w.Client, "depot", "Accounts", "NORTHWIND-1", "Not the shop's")
+
+		viewer := w.Token(client.TokenRoleViewer, "shop")
+		for _, list := range [][3]string{{"cards", `search: "northwind"`, "title"}, {"cards", `label: "late"`, "title"}, {"runs", `search: "northwind"`, "task"}} {
+			for _, size := range []int{3, 20} {
+				var got []string
+				for before, more := "null", true; more; {
+					var reply struct {
+						Page struct {
+							Nodes    []struct{ Text string }
+							PageInfo struct {
+								HasPreviousPage bool
+								StartCursor     json.RawMessage
+							}
+						}
+					}
+					require.NoError(t, viewer.Do(ctx, fmt.Sprintf(`{ page: %s(filter: {%s}, last: %d, before: %s) { nodes { text: %s } pageInfo { hasPreviousPage startCursor } } }`,
+						list[0], list[1], size, before, list[2]), nil, &reply))
+					for _, node := range slices.Backward(reply.Page.Nodes) {
+						got = slices.Insert(got, 0, node.Text)
+					}
+					before, more = string(reply.Page.PageInfo.StartCursor), reply.Page.PageInfo.HasPreviousPage
+				}
+				assert.Equal(t, want, got, "%v by %d", list, size)
+			}
+		}
+	})
+}
