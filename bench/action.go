@@ -2,22 +2,23 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
 
-	"github.com/andon/andon/bench/internal/api"
 	"github.com/andon/andon/bench/internal/measure"
+	"github.com/andon/andon/client"
 )
 
-func actionRate(clients int) measurement {
+func actionRate(clients int, onPostgres, onSQLite measure.Target) measurement {
 	return func(ctx context.Context, t *trial) ([]measure.Line, error) {
-		return compareActions(ctx, t, clients, fmt.Sprintf("An action, %d clients", clients), measure.Rate(), measure.AtLeast(1.5))
+		return compareActions(ctx, t, clients, fmt.Sprintf("An action, %d clients", clients), measure.Rate(), t.byStore(onPostgres, onSQLite))
 	}
 }
 
 func actionLatency(ctx context.Context, t *trial) ([]measure.Line, error) {
-	return compareActions(ctx, t, 1, "An action, one client", measure.Latency(), measure.AtMost(1))
+	return compareActions(ctx, t, 1, "An action, one client", measure.Latency(), t.byStore(measure.AtMost(1), measure.Target{}))
 }
 
 func compareActions(ctx context.Context, t *trial, clients int, work string, metric measure.Metric, target measure.Target) ([]measure.Line, error) {
@@ -25,13 +26,12 @@ func compareActions(ctx context.Context, t *trial, clients int, work string, met
 	if err != nil {
 		return nil, err
 	}
-	agents, conns := newAgents(server), t.connect(server.Address, clients)
-	runs := make([]*agentRun, clients)
+	agents, runs := newAgents(server), make([]*agentRun, clients)
 	andon := measure.Contender{
 		Name:    "Andon",
 		Prepare: func(ctx context.Context) error { return agents.fill(ctx, runs) },
 		Turn: func(ctx context.Context) (measure.Sample, error) {
-			return measure.Load(ctx, clients, measure.For(t.turn), func(i int) error { return agents.act(ctx, conns[i], runs[i]) })
+			return measure.Load(ctx, clients, measure.For(t.turn), func(i int) error { return agents.act(ctx, runs[i]) })
 		},
 		Check: agents.check,
 	}
@@ -46,7 +46,7 @@ type agents struct {
 }
 
 type agentRun struct {
-	api.Lease
+	*client.Executor
 	actions int
 }
 
@@ -55,8 +55,8 @@ func newAgents(server *deployment) *agents {
 }
 
 func (a *agents) start(ctx context.Context) (*agentRun, error) {
-	lease, err := a.server.conn.StartRun(ctx, a.server.worker, factory, policy)
-	run := &agentRun{Lease: lease}
+	started, err := a.server.client.StartRun(ctx, client.RunStartInput{Factory: factory, Policy: policy, Task: "Store records"})
+	run := &agentRun{Executor: a.server.client.Executor(client.ExecutorConfig{RunID: started.ID, Credential: started.Credential})}
 	a.runs = append(a.runs, run)
 	return run, err
 }
@@ -70,22 +70,24 @@ func (a *agents) fill(ctx context.Context, runs []*agentRun) (err error) {
 }
 
 // act may be called for different runs at once.
-func (a *agents) act(ctx context.Context, conn *api.Conn, run *agentRun) error {
+func (a *agents) act(ctx context.Context, run *agentRun) error {
 	run.actions++
-	return conn.Act(ctx, run.Credential, "store", fmt.Sprintf(`{"run":%q,"number":%d,"text":"%s"}`, run.Run.ID, run.actions, a.text), a.result)
+	store := client.Action{Name: "store", Arguments: fmt.Appendf(nil, `{"run":%q,"number":%d,"text":"%s"}`, run.RunID(), run.actions, a.text)}
+	_, err := run.Do(ctx, client.ProposalInput{Action: store}, func(context.Context) (json.RawMessage, error) { return json.RawMessage(a.result), nil })
+	return err
 }
 
 // check counts what every run has stored, and verifies the evidence of the first and the last.
 func (a *agents) check(ctx context.Context) error {
 	for _, run := range a.runs {
-		attempts, unresolved, err := a.server.conn.Attempts(ctx, a.server.Owner, run.Run.ID)
+		attempts, unresolved, err := a.server.conn.Attempts(ctx, a.server.Owner, run.RunID())
 		if err := errors.Join(expect("stored attempts", run.actions, attempts, err), expect("unresolved dispatches", 0, unresolved, nil)); err != nil {
 			return err
 		}
 	}
 	succeeded := regexp.MustCompile(`result +SUCCEEDED`)
 	for _, run := range []*agentRun{a.runs[0], a.runs[len(a.runs)-1]} {
-		report, err := a.server.Verify(ctx, run.Run.ID)
+		report, err := a.server.Verify(ctx, run.RunID())
 		if err := expect("actions with a signed success", run.actions, len(succeeded.FindAllString(report, -1)), err); err != nil {
 			return err
 		}

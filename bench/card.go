@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/andon/andon/bench/internal/api"
 	"github.com/andon/andon/bench/internal/measure"
+	"github.com/andon/andon/client"
 )
 
 const workers = 16
@@ -21,14 +23,14 @@ func cardRate(orders, orderSize int) measurement {
 		}
 		andon := t.newStation(server, workers).contender("Andon", orders, orderSize)
 		work := fmt.Sprintf("A card, %d workers, orders of %d", workers, orderSize)
-		return t.besidePeers(ctx, server, andon, workers, work, measure.Rate(), measure.AtLeast(1))
+		return t.besidePeers(ctx, server, andon, workers, work, measure.Rate(), t.byStore(measure.AtLeast(1.5), measure.Target{}))
 	}
 }
 
 // station orders cards and works them off. It must be the only one to do so on its server.
 type station struct {
 	server  *deployment
-	conns   []*api.Conn
+	workers int
 	payload string
 
 	orders, cards int
@@ -38,7 +40,7 @@ type station struct {
 }
 
 func (t *trial) newStation(server *deployment, workers int) *station {
-	return &station{server: server, conns: t.connect(server.Address, workers), payload: payload()}
+	return &station{server: server, workers: workers, payload: payload()}
 }
 
 // contender places the orders before each turn, and has the turn finish them.
@@ -60,12 +62,13 @@ func (s *station) order(ctx context.Context, orders, size int) (err error) {
 }
 
 func (s *station) work(ctx context.Context, cards int) (measure.Sample, error) {
-	return measure.Load(ctx, len(s.conns), measure.Times(cards), func(i int) error {
-		lease, err := s.claim(ctx, s.conns[i])
+	return measure.Load(ctx, s.workers, measure.Times(cards), func(int) error {
+		lease, err := s.server.client.AwaitRun(ctx, client.AwaitOptions{Factory: factory, Queue: queue, Worker: "bench"})
 		if err != nil {
 			return err
 		}
-		return s.conns[i].Complete(ctx, lease, s.payload)
+		_, err = s.server.client.WithToken(lease.Credential).CompleteRun(ctx, client.RunCompleteInput{RunID: lease.Run.ID, Artifacts: json.RawMessage(s.payload)})
+		return err
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/andon/andon/bench/internal/api"
 	"github.com/andon/andon/bench/internal/lab"
+	"github.com/andon/andon/client"
 )
 
 //go:embed factory.yaml
@@ -29,6 +30,8 @@ type deployment struct {
 	worker string
 	// conn is for setting up and checking, from the trial's own goroutine.
 	conn *api.Conn
+	// client is the one that ships, with the worker's token.
+	client *client.Client
 }
 
 // deploy starts a server on a new database.
@@ -44,7 +47,10 @@ func (t *trial) deploy(ctx context.Context, args ...string) (*deployment, error)
 	if err := d.conn.Apply(ctx, d.Owner, definition); err != nil {
 		return nil, err
 	}
-	d.worker, err = d.conn.NewToken(ctx, d.Owner, "WORKER")
+	if d.worker, err = d.conn.NewToken(ctx, d.Owner, "WORKER"); err != nil {
+		return nil, err
+	}
+	d.client, err = client.New("http://"+d.Address, d.worker)
 	return d, err
 }
 

@@ -34,7 +34,7 @@ func (t *trial) besidePeers(ctx context.Context, server *deployment, andon measu
 		return nil, err
 	}
 	return []measure.Line{
-		measure.Ratio(work, metric, series[0], series[1], t.onPostgres(target)),
+		measure.Ratio(work, metric, series[0], series[1], target),
 		measure.Ratio("", metric, series[0], series[2], measure.Target{}),
 	}, nil
 }

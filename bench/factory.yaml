@@ -20,3 +20,6 @@ policies:
       - deny: action == "store" && arguments.number < 0
       - ask: action == "store" && size(arguments.text) > 100000
       - allow: action == "store"
+    budget: {steps: 100000000}
+    totals:
+      stored: {sum: "1", max: 100000000, per: 24h}

@@ -20,7 +20,7 @@ func inALongRun(ctx context.Context, t *trial) ([]measure.Line, error) {
 		next := 0
 		return measure.Load(ctx, 1, measure.Times(actions), func(int) error {
 			next++
-			return agents.act(ctx, server.conn, runs[next%len(runs)])
+			return agents.act(ctx, runs[next%len(runs)])
 		})
 	}
 	long, err := agents.start(ctx)

@@ -22,7 +22,7 @@ func idle(ctx context.Context, t *trial) ([]measure.Line, error) {
 	}
 	s := t.newStation(server, waiting)
 	var group errgroup.Group
-	for _, conn := range s.conns {
+	for _, conn := range t.connect(server.Address, s.workers) {
 		token, err := server.conn.NewToken(ctx, server.Owner, "WORKER")
 		if err != nil {
 			return nil, err

@@ -25,8 +25,8 @@ type measurement func(context.Context, *trial) ([]measure.Line, error)
 
 func rows() []row {
 	return []row{
-		{name: "action-16", measure: actionRate(16)},
-		{name: "action-64", measure: actionRate(64)},
+		{name: "action-16", measure: actionRate(16, measure.AtLeast(2), measure.AtLeast(2.5))},
+		{name: "action-64", measure: actionRate(64, measure.AtLeast(2.5), measure.Target{})},
 		{name: "action-single", measure: actionLatency},
 		{name: "card-large", measure: cardRate(1, 1000)},
 		{name: "card-small", measure: cardRate(80, 5)},

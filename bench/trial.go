@@ -82,12 +82,12 @@ func (t *trial) profile(ctx context.Context, server *deployment, contender measu
 	return errors.Join(group.Wait(), keep(ctx, "heap?gc=1", ".heap"))
 }
 
-// onPostgres is for targets that were set for PostgreSQL. SQLite's figure is only reported.
-func (t *trial) onPostgres(target measure.Target) measure.Target {
-	if t.store != lab.PostgreSQL {
-		return measure.Target{}
+// byStore picks the trial's target. With none, a figure is only reported.
+func (t *trial) byStore(onPostgres, onSQLite measure.Target) measure.Target {
+	if t.store == lab.PostgreSQL {
+		return onPostgres
 	}
-	return target
+	return onSQLite
 }
 
 // expect checks a count. It takes the error of getting that count, too.

@@ -8,12 +8,24 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 )
 
 // requestTimeout outlasts the server's longest poll, which is a minute.
 const requestTimeout = 90 * time.Second
+
+// pool has the connections of all clients. By default only two would be kept, and calls at once would each dial.
+var pool = sync.OnceValue(func() http.RoundTripper {
+	standard, ok := http.DefaultTransport.(*http.Transport)
+	if !ok {
+		return http.DefaultTransport
+	}
+	own := standard.Clone()
+	own.MaxIdleConnsPerHost = own.MaxIdleConns
+	return own
+})
 
 // Client talks to one server with one token. It is safe for concurrent use.
 type Client struct {
@@ -40,7 +52,7 @@ func New(serverURL, token string, options ...Option) (*Client, error) {
 		return nil, errors.New("the token holds a line break or another control character; copy it again")
 	}
 	c := &Client{api: transport{base: base, token: token, http: &http.Client{
-		Timeout: requestTimeout,
+		Transport: pool(), Timeout: requestTimeout,
 		// A token goes to the address that it was given for, and nowhere else.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}}

@@ -26,36 +26,6 @@ func (c *Conn) NewToken(ctx context.Context, owner, role string) (string, error)
 	return made.Secret, err
 }
 
-// StartRun starts a run that stands alone.
-func (c *Conn) StartRun(ctx context.Context, worker, factory, policy string) (Lease, error) {
-	return Post[Lease](ctx, c, "/api/v1/agent/runs", worker, fmt.Appendf(nil, `{"factory":%q,"policy":%q,"task":"Keep the records"}`, factory, policy))
-}
-
-// Act proposes an action with its claim, and sends its receipt. Arguments and result are JSON objects.
-func (c *Conn) Act(ctx context.Context, credential, action, arguments, result string) error {
-	type reply struct {
-		Verdict string
-		Permit  struct {
-			ID, Outcome string
-			Claimed     bool
-		}
-	}
-	attempt, err := Post[reply](ctx, c, "/api/v1/agent/attempts", credential,
-		fmt.Appendf(nil, `{"claim":true,"proposal":{"action":%q,"arguments":%s}}`, action, arguments))
-	if err != nil {
-		return err
-	}
-	if attempt.Verdict != "PERMITTED" || !attempt.Permit.Claimed {
-		return fmt.Errorf("an allowed action got no claimed permit: %+v", attempt)
-	}
-	receipt, err := Post[reply](ctx, c, "/api/v1/agent/permits/"+attempt.Permit.ID+"/receipt", credential,
-		fmt.Appendf(nil, `{"status":"SUCCEEDED","result":%s}`, result))
-	if err == nil && receipt.Permit.Outcome != "SUCCEEDED" {
-		err = fmt.Errorf("a receipt left its permit as %+v", receipt.Permit)
-	}
-	return err
-}
-
 // Order orders some like items, and returns the order's ID. The input is a JSON object.
 func (c *Conn) Order(ctx context.Context, owner, factory, intake string, items int, input string) (string, error) {
 	list := make([]string, items)
@@ -64,7 +34,7 @@ func (c *Conn) Order(ctx context.Context, owner, factory, intake string, items i
 	}
 	made, err := Ask[struct{ WorkOrder struct{ ID string } }](ctx, c, owner,
 		`mutation($input: WorkOrderCreateInput!) { it: workOrderCreate(input: $input) { workOrder { id } } }`,
-		fmt.Sprintf(`{"input":{"factory":%q,"goal":"Do the items","items":[%s]}}`, factory, strings.Join(list, ",")))
+		fmt.Sprintf(`{"input":{"factory":%q,"goal":"Do the items","budget":{"runs":1000000},"items":[%s]}}`, factory, strings.Join(list, ",")))
 	return made.WorkOrder.ID, err
 }
 

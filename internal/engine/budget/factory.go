@@ -80,15 +80,7 @@ func CapReached(ctx context.Context, tx *store.Tx, current *factory.Current) (*d
 
 // LockFactoryTotal returns a factory's running total, which no other run can then add to. Lock an order's total first.
 func LockFactoryTotal(ctx context.Context, tx *store.Tx, current *factory.Current) (*ent.FactoryTotal, error) {
-	if err := tx.LockTally(ctx, current.Name, current.ID); err != nil {
-		return nil, err
-	}
-	total, err := store.Get(ctx, tx, current.ID, tx.FactoryTotal.Get)
-	if ent.IsNotFound(err) {
-		total, err = &ent.FactoryTotal{ID: current.ID, Spending: &domain.Spending{At: tx.Now}}, nil
-		tx.Add(total)
-	}
-	return total, err
+	return store.Tallied(ctx, tx, current.Name, &ent.FactoryTotal{ID: current.ID, Spending: &domain.Spending{At: tx.Now}}, tx.FactoryTotal.Get)
 }
 
 // Recount adds up this month's runs of a factory that is locked whole, and has kept no total until now.

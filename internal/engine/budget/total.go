@@ -27,17 +27,11 @@ func readTotal(ctx context.Context, tx *store.Tx, order *ent.WorkOrder) (*domain
 
 // lockTotal returns the total itself, which no other piece can then spend from. It adds up the runs once for each budget.
 func lockTotal(ctx context.Context, tx *store.Tx, order *ent.WorkOrder) (*domain.Spent, error) {
-	if err := tx.LockTally(ctx, order.Factory, order.ID); err != nil {
-		return nil, err
-	}
-	total, err := store.Get(ctx, tx, order.ID, tx.OrderTotal.Get)
+	total, err := store.Tallied(ctx, tx, order.Factory, &ent.OrderTotal{ID: order.ID}, tx.OrderTotal.Get)
 	switch {
-	case ent.IsNotFound(err):
-		total = &ent.OrderTotal{ID: order.ID}
-		tx.Add(total)
 	case err != nil:
 		return nil, err
-	case total.BudgetVersion == order.BudgetVersion:
+	case total.Spent != nil && total.BudgetVersion == order.BudgetVersion:
 		return total.Spent, nil
 	}
 	all, err := tx.Run.Query().Where(entrun.OrderID(order.ID)).Select(spentColumns...).All(ctx)

@@ -87,16 +87,18 @@ func (g *Guard) Confirm(ctx context.Context, tx *store.Tx) error {
 	if err := g.Check(); err != nil || !g.config.Postgres {
 		return err
 	}
-	known := g.known()
-	found, err := g.look(ctx, tx.Client, known)
-	switch {
-	case err != nil:
-		return err
-	case found.heldAt != 0 || found.restored(known):
-		return errHeld()
-	}
-	g.follow(known, found)
-	return nil
+	return tx.Once("restore", func() error {
+		known := g.known()
+		found, err := g.look(ctx, tx.Client, known)
+		switch {
+		case err != nil:
+			return err
+		case found.heldAt != 0 || found.restored(known):
+			return errHeld()
+		}
+		g.follow(known, found)
+		return nil
+	})
 }
 
 func errHeld() error {

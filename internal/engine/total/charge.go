@@ -3,6 +3,7 @@ package total
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -33,7 +34,11 @@ func Quotes(ctx context.Context, tx *store.Tx, run *ent.Run, amounts []policy.Am
 		quotes[i] = Quote{Amount: amount, Label: domain.Excerpt(mask(amount.Key)), totalID: idOf(run.Factory, run.Policy, amount.Total.Name)}
 		ids[i] = accountOf(quotes[i].totalID, amount.Key)
 	}
-	accounts, err := lockAccounts(ctx, tx, run.Factory, ids)
+	accounts, err := lockAccounts(ids, run.Factory, func(scope store.Scope, id string) (*account, error) {
+		return store.Carry(ctx, tx, scope.Guard(), func() (*account, error) { return readAccount(ctx, tx.Client, id) }, func(last *account) *account {
+			return &account{id: id, last: last.last, uncounted: maps.Clone(last.uncounted)}
+		})
+	})
 	for i := 0; i < len(quotes) && err == nil; i++ {
 		q := &quotes[i]
 		q.account = accounts[ids[i]]
@@ -81,7 +86,7 @@ func (q Quote) add(tx *store.Tx, permit *ent.Permit) error {
 	if last == nil {
 		last = &ent.Charge{Running: "0"}
 	}
-	running, err := difference(last.Running)
+	running, err := sum(last.Running)
 	if err != nil {
 		return err
 	}
@@ -105,7 +110,13 @@ func Kept(ctx context.Context, tx *store.Tx, permit *ent.Permit) (bool, error) {
 	for i, charge := range charges {
 		ids[i] = charge.Account
 	}
-	accounts, err := lockAccounts(ctx, tx, permit.Factory, ids)
+	// A claim changes what is void, which an account that is carried through a batch would not show.
+	accounts, err := lockAccounts(ids, permit.Factory, func(scope store.Scope, id string) (*account, error) {
+		if err := tx.Lock(ctx, scope); err != nil {
+			return nil, err
+		}
+		return readAccount(ctx, tx.Client, id)
+	})
 	for _, locked := range accounts {
 		if !permit.ExpiresAt.After(locked.time(tx.Now)) {
 			return false, nil

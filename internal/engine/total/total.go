@@ -8,7 +8,6 @@ package total
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -32,25 +31,20 @@ type account struct {
 	id string
 	// last is nil until it has a charge.
 	last *ent.Charge
+	// uncounted is the part of the running sum that is outside a window of each length, or void. A new charge does not change it.
+	uncounted map[time.Duration]decimal.Decimal
 }
 
 func readAccount(ctx context.Context, db *ent.Client, id string) (*account, error) {
 	last, err := db.Charge.Query().Where(entcharge.Account(id)).Order(ent.Desc(entcharge.FieldNumber)).First(ctx)
-	return &account{id: id, last: last}, ent.MaskNotFound(err)
+	return &account{id: id, last: last, uncounted: map[time.Duration]decimal.Decimal{}}, ent.MaskNotFound(err)
 }
 
 // lockAccounts takes the locks in one order, so that two proposals never wait for each other.
-func lockAccounts(ctx context.Context, tx *store.Tx, factory string, ids []string) (map[string]*account, error) {
+func lockAccounts(ids []string, factory string, lock func(store.Scope, string) (*account, error)) (_ map[string]*account, err error) {
 	locked := map[string]*account{}
-	for _, id := range ids {
-		locked[id] = nil
-	}
-	for _, id := range slices.Sorted(maps.Keys(locked)) {
-		err := tx.Lock(ctx, store.Scope{Factory: factory, Piece: "total/" + id})
-		if err == nil {
-			locked[id], err = readAccount(ctx, tx.Client, id)
-		}
-		if err != nil {
+	for _, id := range slices.Compact(slices.Sorted(slices.Values(ids))) {
+		if locked[id], err = lock(store.Scope{Factory: factory, Piece: "total/" + id}, id); err != nil {
 			return nil, err
 		}
 	}
@@ -67,10 +61,26 @@ func (a *account) time(now time.Time) time.Time {
 
 // used adds up the charges that count, in the window that ends now.
 func (a *account) used(ctx context.Context, db *ent.Client, now time.Time, per time.Duration) (decimal.Decimal, error) {
-	now = a.time(now)
-	since := now.Add(-per)
-	if a.last == nil || !a.last.CreatedAt.After(since) {
+	if a.last == nil {
+		a.uncounted[per] = decimal.Zero
 		return decimal.Zero, nil
+	}
+	uncounted, known := a.uncounted[per]
+	if !known {
+		var err error
+		if uncounted, err = a.readUncounted(ctx, db, a.time(now), per); err != nil {
+			return decimal.Zero, err
+		}
+		a.uncounted[per] = uncounted
+	}
+	running, err := sum(a.last.Running)
+	return running.Sub(uncounted), err
+}
+
+func (a *account) readUncounted(ctx context.Context, db *ent.Client, now time.Time, per time.Duration) (decimal.Decimal, error) {
+	since := now.Add(-per)
+	if !a.last.CreatedAt.After(since) {
+		return sum(a.last.Running)
 	}
 	charges := db.Charge.Query().Where(entcharge.Account(a.id))
 	before, err := charges.Clone().Where(entcharge.CreatedAtLTE(since)).Order(ent.Desc(entcharge.FieldCreatedAt, entcharge.FieldNumber)).
@@ -87,19 +97,17 @@ func (a *account) used(ctx context.Context, db *ent.Client, now time.Time, per t
 			before = append(before, charge.Amount)
 		}
 	}
-	return difference(a.last.Running, before...)
+	return sum(before...)
 }
 
-// difference takes stored amounts from another.
-func difference(from string, less ...string) (decimal.Decimal, error) {
-	rest, err := decimal.NewFromString(from)
-	for i := 0; i < len(less) && err == nil; i++ {
-		var amount decimal.Decimal
-		amount, err = decimal.NewFromString(less[i])
-		rest = rest.Sub(amount)
+// sum adds up stored amounts.
+func sum(amounts ...string) (total decimal.Decimal, err error) {
+	for _, text := range amounts {
+		amount, err := decimal.NewFromString(text)
+		if err != nil {
+			return decimal.Zero, fmt.Errorf("read a total's charges: %w", err)
+		}
+		total = total.Add(amount)
 	}
-	if err != nil {
-		return decimal.Zero, fmt.Errorf("read a total's charges: %w", err)
-	}
-	return rest, nil
+	return total, nil
 }

@@ -88,7 +88,7 @@ func (s *Service) takeNext(ctx context.Context, request TakeRequest, key access.
 		if pickErr != nil || (candidate == nil && earlier == "") {
 			return lease, pickErr
 		}
-		err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
+		err = s.Store.UpdateBatched(ctx, func(ctx context.Context, tx *store.Tx) error {
 			if lease, err = s.takeIn(ctx, tx, candidate, key); lease.Run != nil {
 				lease.Run.Worker = request.Worker
 			}

@@ -13,8 +13,11 @@ import (
 
 // client returns an ent client that runs on a pool or in a transaction.
 func (s *Store) client(on func(context.Context) (entsql.ExecQuerier, error)) *ent.Client {
-	conn := entsql.Conn{ExecQuerier: storableConn{s, on}}
-	return ent.NewClient(ent.Driver(entsql.NewDriver(s.backend.dialect, conn)))
+	return s.clientOn(storableConn{s, on})
+}
+
+func (s *Store) clientOn(conn entsql.ExecQuerier) *ent.Client {
+	return ent.NewClient(ent.Driver(entsql.NewDriver(s.backend.dialect, entsql.Conn{ExecQuerier: conn})))
 }
 
 // storableConn passes every text argument through [Storable], so that no query or write

@@ -6,15 +6,17 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"strconv"
 	"sync"
 	"time"
 
-	"entgo.io/ent/dialect"
 	entsql "entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
@@ -32,6 +34,8 @@ type Config struct {
 	ManualJobs bool
 	// OnStatement, if set, sees the SQL of every statement on Andon's own tables.
 	OnStatement func(ctx context.Context, query string)
+	// OnBatch, if set, is told how many changes each batch has tried to commit, and with what outcome.
+	OnBatch func(changes int, err error)
 	// Inject, if set, is asked at each point where the database could fail. Its error stands in for the database's.
 	Inject func(at Point) error
 	Logger *slog.Logger
@@ -74,6 +78,9 @@ type Store struct {
 	jobs    *jobs
 	// line keeps those who wait for SQLite's writer in order. The pool would pick one at random.
 	line sync.Mutex
+
+	queue    queue
+	replayer *sql.DB
 }
 
 // Open connects to the database and brings its schema up to date.
@@ -99,6 +106,9 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	s.Read = s.client(func(ctx context.Context) (entsql.ExecQuerier, error) { return backend.readerFor(ctx), nil })
 	if s.jobs, err = backend.newJobs(); err != nil {
 		return nil, errors.Join(fmt.Errorf("set up jobs: %w", err), backend.close())
+	}
+	if s.replayer, s.queue.free = newReplayer(), 1; !s.IsSQLite() {
+		s.queue.free, _ = strconv.Atoi(cmp.Or(os.Getenv("SLOTS"), "1"))
 	}
 	return s, nil
 }
@@ -126,7 +136,7 @@ func (s *Store) Ping(ctx context.Context) error {
 }
 
 // Close ends every connection.
-func (s *Store) Close() error { return s.backend.close() }
+func (s *Store) Close() error { return errors.Join(s.replayer.Close(), s.backend.close()) }
 
 const (
 	// txTimeout bounds a transaction, which its caller's departure does not interrupt. See [Tx.RequireCaller].
@@ -144,6 +154,10 @@ func (s *Store) Update(ctx context.Context, change func(ctx context.Context, tx 
 		return err
 	}
 	defer done()
+	return s.updateAlone(ctx, change)
+}
+
+func (s *Store) updateAlone(ctx context.Context, change func(ctx context.Context, tx *Tx) error) error {
 	for try := 1; ; try++ {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -162,27 +176,18 @@ func (s *Store) update(caller context.Context, change func(ctx context.Context, 
 	defer cancel()
 	tx := s.newTx(bounded, s.backend.writer, nil)
 	defer tx.abandon()
-	if tx.needsLocks = s.backend.dialect == dialect.Postgres; !tx.needsLocks {
-		// To begin is to take SQLite's one lock.
-		s.line.Lock()
-		err := tx.open("")
-		s.line.Unlock()
-		if err != nil {
-			return err
-		}
-		tx.Now = s.Now()
-	}
-
-	err := change(ctx, tx)
-	if marked, ok := errors.AsType[committedError](err); ok {
-		err = marked.error
-	} else if err != nil {
+	tx.caller, tx.needsLocks = caller, !s.IsSQLite()
+	if err := tx.lockSQLite(); err != nil {
 		return err
 	}
-	if err := tx.commit(ctx, caller.Err); err != nil {
+	keep, refusal := tx.run(ctx, change)
+	if !keep {
+		return refusal
+	}
+	if err := tx.Flush(ctx); err != nil {
 		return err
 	}
-	return err
+	return cmp.Or(tx.commit(ctx, tx), refusal)
 }
 
 // View runs read on one consistent snapshot. What it changes in memory is never written.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -33,10 +34,20 @@ type Tx struct {
 	wakeKeys   []string
 	// needsCaller is set if the transaction is of use only to a caller that gets its answer.
 	needsCaller bool
+	caller      context.Context
+	// committing is set from when a failure no longer proves that nothing was stored.
+	committing bool
+	// member is set for a change in a batch, and carried is what it has from [Carry].
+	member  *member
+	carried map[string]any
+}
+
+func (s *Store) blankTx(ctx context.Context) *Tx {
+	return &Tx{Now: s.Now(), store: s, secrets: s.secretsFor(ctx), locks: map[string]lockMode{}}
 }
 
 func (s *Store) newTx(ctx context.Context, pool *sql.DB, options *sql.TxOptions) *Tx {
-	tx := &Tx{Now: s.Now(), store: s, secrets: s.secretsFor(ctx), locks: map[string]lockMode{}}
+	tx := s.blankTx(ctx)
 	tx.begin = func(opening string) (*sql.Tx, error) { return pool.BeginTx(withOpening(ctx, opening), options) }
 	tx.Client = s.client(func(context.Context) (entsql.ExecQuerier, error) {
 		err := tx.open("")
@@ -54,6 +65,18 @@ func (tx *Tx) open(opening string) (err error) {
 		return fmt.Errorf("begin: %w", err)
 	}
 	return nil
+}
+
+// lockSQLite begins a transaction on SQLite, which is to take its one lock.
+func (tx *Tx) lockSQLite() error {
+	if tx.needsLocks {
+		return nil
+	}
+	tx.store.line.Lock()
+	defer tx.store.line.Unlock()
+	err := tx.open("")
+	tx.Now = tx.store.Now()
+	return err
 }
 
 // abandon rolls back whatever has not been committed.
@@ -127,49 +150,83 @@ func (tx *Tx) runDeferred(ctx context.Context) error {
 	return nil
 }
 
-// commit asks left, at the last moment, whether the caller has gone.
-func (tx *Tx) commit(ctx context.Context, left func() error) error {
-	if err := tx.runDeferred(ctx); err != nil {
+// run makes a change in memory, with all that follows from it. It reports whether there is anything to keep.
+func (tx *Tx) run(ctx context.Context, change func(ctx context.Context, tx *Tx) error) (keep bool, refusal error) {
+	refusal = change(ctx, tx)
+	if marked, ok := errors.AsType[committedError](refusal); ok {
+		refusal = marked.error
+	} else if refusal != nil {
+		return false, refusal
+	}
+	if err := tx.sign(ctx); err != nil {
+		return false, err
+	}
+	return true, refusal
+}
+
+func (tx *Tx) sign(ctx context.Context) error {
+	if err := tx.runDeferred(ctx); err != nil || len(tx.facts) == 0 {
 		return err
 	}
 	hooks := tx.store.config.Hooks
-	if len(tx.facts) > 0 {
-		if err := hooks.Sign(ctx, tx, tx.facts); err != nil {
-			return fmt.Errorf("sign events: %w", err)
-		}
-		if hooks.Announce != nil {
-			if err := hooks.Announce(ctx, tx, tx.facts); err != nil {
-				return fmt.Errorf("announce events: %w", err)
-			}
+	if err := hooks.Sign(ctx, tx, tx.facts); err != nil {
+		return fmt.Errorf("sign events: %w", err)
+	}
+	if hooks.Announce != nil {
+		if err := hooks.Announce(ctx, tx, tx.facts); err != nil {
+			return fmt.Errorf("announce events: %w", err)
 		}
 	}
-	if err := tx.Flush(ctx); err != nil {
-		return err
+	return tx.runDeferred(ctx)
+}
+
+// unwanted says why, if the change is of use only to a caller that has left.
+func (tx *Tx) unwanted() error {
+	if tx.needsCaller {
+		return tx.caller.Err()
 	}
+	return nil
+}
+
+// commit ends the transaction, in which some changes have been written: its own, or those of a batch.
+func (tx *Tx) commit(ctx context.Context, changes ...*Tx) error {
 	if err := tx.open(""); err != nil {
 		return err
 	}
-	if err := tx.store.jobs.insert(ctx, tx.sql, tx.jobs); err != nil {
+	var added []Job
+	for _, change := range changes {
+		added = append(added, change.jobs...)
+	}
+	if err := tx.store.jobs.insert(ctx, tx.sql, added); err != nil {
 		return fmt.Errorf("enqueue jobs: %w", err)
 	}
-	if err := tx.store.config.Inject(BeforeCommit); err != nil {
+	config := &tx.store.config
+	if err := config.Inject(BeforeCommit); err != nil {
 		return err
 	}
-	if err := left(); err != nil && tx.needsCaller {
-		return err
+	for _, change := range changes {
+		if err := change.unwanted(); err != nil {
+			return err
+		}
 	}
+	tx.committing = true
 	if err := tx.sql.Commit(); err != nil {
 		return fmt.Errorf("commit: %w", err)
 	}
-	tx.store.jobs.committed(tx.jobs)
-	if events := Loaded[*ent.Event](tx); len(events) > 0 {
-		hooks.Committed(events[len(events)-1].ID)
+	tx.store.jobs.committed(added)
+	for _, change := range slices.Backward(changes) {
+		if events := Loaded[*ent.Event](change); len(events) > 0 {
+			config.Hooks.Committed(events[len(events)-1].ID)
+			break
+		}
 	}
-	if err := tx.store.config.Inject(AfterCommit); err != nil {
+	if err := config.Inject(AfterCommit); err != nil {
 		return err
 	}
-	for _, key := range tx.wakeKeys {
-		hooks.Wake(key)
+	for _, change := range changes {
+		for _, key := range change.wakeKeys {
+			config.Hooks.Wake(key)
+		}
 	}
 	return nil
 }

@@ -67,14 +67,28 @@ func (tx *Tx) execute(ctx context.Context, writes []write) error {
 	if len(writes) == 1 {
 		s.add(writes[0])
 	} else {
-		s.addTogether(writes)
+		s.addParts(len(writes), func(i int) bool {
+			s.add(writes[i])
+			return writes[i].isUpdate()
+		})
 	}
+	updates := 0
+	for _, w := range writes {
+		if w.isUpdate() {
+			updates++
+		}
+	}
+	return tx.expect(ctx, &s, updates)
+}
+
+// expect runs a statement that must update so many rows, if any.
+func (tx *Tx) expect(ctx context.Context, s *statement, updates int) error {
 	result, err := tx.ExecContext(ctx, s.String(), s.args...)
-	if err != nil || !writes[0].isUpdate() {
+	if err != nil || updates == 0 {
 		return err
 	}
 	updated, err := result.RowsAffected()
-	if err == nil && int(updated) != len(slices.DeleteFunc(slices.Clone(writes), func(w write) bool { return !w.isUpdate() })) {
+	if err == nil && int(updated) != updates {
 		return ent.ErrRowChanged
 	}
 	return err
@@ -142,14 +156,14 @@ func (s *statement) add(w write) {
 	s.text(")")
 }
 
-// addTogether writes: WITH w0 AS (UPDATE … RETURNING 1), w1 AS (INSERT …) SELECT FROM w0.
-func (s *statement) addTogether(writes []write) {
+// addParts writes: WITH w0 AS (UPDATE … RETURNING 1), w1 AS (INSERT …) SELECT FROM w0.
+func (s *statement) addParts(count int, add func(i int) (isUpdate bool)) {
 	var updated []string
 	separator := "WITH "
-	for i, w := range writes {
+	for i := range count {
 		name := "w" + strconv.Itoa(i)
 		s.text(separator, name, " AS (")
-		if s.add(w); w.isUpdate() {
+		if add(i) {
 			s.text(" RETURNING 1")
 			updated = append(updated, " FROM "+name)
 		}
