@@ -20,7 +20,9 @@ func (s *Store) UpdateBatched(ctx context.Context, change func(ctx context.Conte
 	}
 	defer done()
 	own := &member{caller: ctx, change: change, alone: true}
-	if members, release := s.queue.join(own); len(members) == 1 {
+	if s.gathering != nil {
+		s.gathering.join(own)
+	} else if members, release := s.queue.join(own); len(members) == 1 {
 		defer release()
 	} else if members != nil {
 		func() {

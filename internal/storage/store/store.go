@@ -79,8 +79,9 @@ type Store struct {
 	// line keeps those who wait for SQLite's writer in order. The pool would pick one at random.
 	line sync.Mutex
 
-	queue    queue
-	replayer *sql.DB
+	queue     queue
+	replayer  *sql.DB
+	gathering *gathering
 }
 
 // Open connects to the database and brings its schema up to date.

@@ -19,7 +19,7 @@ func (w *world) operate() {
 		{14, w.attendToInbox}, {6, w.meddle}, {2, w.edit}, {5, w.wait}, {1, w.peekOften}, {1, w.tipOften}, {1, w.revokeGrant}, {2, w.erase},
 	}
 	if !w.thinking {
-		choices = append(choices, operation{22, w.doJobs}, operation{6, w.sweep})
+		choices = append(choices, operation{22, w.doJobs}, operation{6, w.sweep}, operation{12, w.rush})
 	}
 	total := 0
 	for _, choice := range choices {
@@ -35,6 +35,21 @@ func (w *world) operate() {
 		}
 	}
 	w.reached["operations"]++
+}
+
+// rush has several workers' requests arrive at once, so that they are committed in batches. One fault may meet them all.
+func (w *world) rush() bool {
+	requests := make([]func(), 2+w.IntN(5))
+	for i := range requests {
+		do := pick(w.dice, w.claim, w.claim, w.work, w.work, w.work, w.work, w.confirm)
+		requests[i] = func() { do() }
+	}
+	w.pending.Store(w.planFault())
+	w.thinking, w.rushing = true, true
+	w.Store.Together(requests...)
+	w.thinking, w.rushing = false, false
+	w.pending.Store(nil)
+	return true
 }
 
 // doJobs loses the job that meets a fault, as the death of its process would.

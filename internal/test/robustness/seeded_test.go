@@ -38,6 +38,7 @@ var everything = []string{
 	"stop APPROVAL_UNUSED", "stop ABANDONED",
 	"erase an order", "erase a run", "erasure refused over a dispatch", "erasure interrupted",
 	"fault before a statement", "fault before a commit", "fault after a commit", "stale decision",
+	"batch", "batch with an unknown outcome",
 	"grant revoked after use", "grant used up", "settled by a grant",
 	"held for a total", "approved by a quorum", "approver removed",
 }

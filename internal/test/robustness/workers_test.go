@@ -61,7 +61,9 @@ func (w *world) claimFrom(queue string) {
 	}) != nil || lease.Run == nil {
 		return
 	}
-	w.begin(lease)
+	if w.begin(lease); w.rushing {
+		return
+	}
 
 	// The rows do not say when a worker's tokens were reported, so only here can they be held to the budget.
 	order := all(w, w.db.WorkOrder.Query().Where(workorder.ID(lease.Run.OrderID)))[0]

@@ -48,7 +48,9 @@ type world struct {
 	pending atomic.Pointer[pendingFault]
 	// thinking is set while a model is being asked, and other things happen behind its back.
 	thinking bool
-	keys     int
+	// rushing is set while requests take turns, so that what one finds afterwards may be another's doing.
+	rushing bool
+	keys    int
 
 	shifts []*shift
 	claims []*claim
@@ -68,7 +70,7 @@ type pendingFault struct {
 func newWorld(t *testing.T, seed uint64, onPostgres bool) *world {
 	t.Helper()
 	w := &world{t: t, dice: dice{rand.New(rand.NewPCG(seed, 0))}, paid: map[int]int{}, ordered: map[string]bool{}, reached: map[string]int{}}
-	config := store.Config{SQLitePath: filepath.Join(t.ArtifactDir(), "andon.db"), Now: w.now, ManualJobs: true, Inject: w.inject}
+	config := store.Config{SQLitePath: filepath.Join(t.ArtifactDir(), "andon.db"), Now: w.now, ManualJobs: true, Inject: w.inject, OnBatch: w.noteBatch}
 	if onPostgres {
 		config.PostgresURL = testenv.Postgres(t, func(url string) error {
 			db, err := store.Open(t.Context(), store.Config{PostgresURL: url, ManualJobs: true})
@@ -121,18 +123,36 @@ func (w *world) inject(at store.Point) error {
 	return nil
 }
 
+func (w *world) noteBatch(changes int, err error) {
+	if changes > 1 && err == nil {
+		w.reached["batch"]++
+	} else if changes > 1 {
+		w.reached["batch with an unknown outcome"]++
+	}
+}
+
+// planFault usually returns none.
+func (w *world) planFault() *pendingFault {
+	if !w.chance(w.trouble) {
+		return nil
+	}
+	planned := &pendingFault{at: pick(w.dice, store.BeforeStatement, store.BeforeCommit, store.AfterCommit, store.AfterCommit)}
+	planned.after.Store(pick[int32](w.dice, 1, 1, 1, 2, 3))
+	if planned.at == store.BeforeStatement {
+		planned.after.Store(1 + w.Int32N(25))
+	}
+	return planned
+}
+
 // try makes a request that may meet a fault. Any error but that fault or a refusal is a defect.
 func (w *world) try(what string, request func() error) error {
 	w.t.Helper()
-	var planned *pendingFault
-	if w.chance(w.trouble) {
-		planned = &pendingFault{at: pick(w.dice, store.BeforeStatement, store.BeforeCommit, store.AfterCommit, store.AfterCommit)}
-		planned.after.Store(pick[int32](w.dice, 1, 1, 1, 2, 3))
-		if planned.at == store.BeforeStatement {
-			planned.after.Store(1 + w.Int32N(25))
-		}
+	outer := w.pending.Load()
+	planned := outer
+	if !w.rushing {
+		planned = w.planFault()
 	}
-	outer := w.pending.Swap(planned)
+	w.pending.Store(planned)
 	err := request()
 	w.pending.Store(outer)
 
