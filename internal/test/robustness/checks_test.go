@@ -153,8 +153,9 @@ func (w *world) checkEverything() {
 	}
 	require.Equal(w.t, w.ordered, stored, "the orders that were acknowledged, and those that are stored")
 	for _, c := range w.claims {
-		permit := all(w, w.db.Permit.Query().Where(entpermit.ID(c.ID)))[0]
-		require.Equal(w.t, domain.PermitClaimed, permit.Status)
+		claimed := all(w, w.db.Permit.Query().Where(entpermit.ID(c.ID), entpermit.StatusEQ(domain.PermitClaimed)))
+		require.Len(w.t, claimed, 1, "the acknowledged claim of %s is lost", c.ID)
+		permit := claimed[0]
 		require.True(w.t, c.reported == "" || permit.Outcome != "", "the acknowledged outcome of %s is lost", c.ID)
 		require.False(w.t, c.happened && permit.Outcome == domain.ReceiptFailed, "%s happened, and is on record as failed", c.ID)
 	}

@@ -43,6 +43,9 @@ var mutants = map[string]struct {
 		{"recovery/approvers.go", "if missing == 0 {", "if true {"},
 		{"internal/engine/gate/terms.go", "needed.Missing(standing) == 0", "len(standing) > 0"},
 	}},
+	"the wait for a batch's commit": {"acknowledged", []edit{
+		{"internal/storage/store/batch.go", "err = b.tx.commit(ctx, parts...)", "defer func() { _ = b.tx.commit(ctx, parts...) }()"},
+	}},
 	"the check for an unresolved dispatch": {invariant.NeverRepeated, []edit{
 		{"internal/engine/work/load.go", ".Unresolved = true", ".Unresolved = false"},
 	}},

@@ -44,7 +44,7 @@ func (w *world) rush() bool {
 		do := pick(w.dice, w.claim, w.claim, w.work, w.work, w.work, w.work, w.confirm)
 		requests[i] = func() { do() }
 	}
-	w.pending.Store(w.planFault())
+	w.pending.Store(w.planFault(len(requests)))
 	w.thinking, w.rushing = true, true
 	w.Store.Together(requests...)
 	w.thinking, w.rushing = false, false

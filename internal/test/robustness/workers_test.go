@@ -33,7 +33,7 @@ func (w *world) worker() context.Context { return w.as("worker", domain.RoleWork
 
 func (w *world) holding(lease runs.Lease) context.Context {
 	caller, err := w.Tokens.Authenticate(w.t.Context(), lease.Credential)
-	require.NoError(w.t, err, "a credential that was just given out")
+	require.NoError(w.t, err, "the credential of an acknowledged lease")
 	return access.With(w.t.Context(), caller)
 }
 

@@ -132,8 +132,8 @@ func (w *world) noteBatch(changes int, err error) {
 }
 
 // planFault usually returns none.
-func (w *world) planFault() *pendingFault {
-	if !w.chance(w.trouble) {
+func (w *world) planFault(requests int) *pendingFault {
+	if !w.chance(w.trouble * float64(requests)) {
 		return nil
 	}
 	planned := &pendingFault{at: pick(w.dice, store.BeforeStatement, store.BeforeCommit, store.AfterCommit, store.AfterCommit)}
@@ -150,7 +150,7 @@ func (w *world) try(what string, request func() error) error {
 	outer := w.pending.Load()
 	planned := outer
 	if !w.rushing {
-		planned = w.planFault()
+		planned = w.planFault(1)
 	}
 	w.pending.Store(planned)
 	err := request()
