@@ -38,7 +38,12 @@ func (b *batch[V]) expect(keys ...string) {
 }
 
 // keep saves loading a value that is already at hand. Call it before any load.
-func (b *batch[V]) keep(key string, value V) { b.loaded = map[string]V{key: value} }
+func (b *batch[V]) keep(key string, value V) {
+	if b.loaded == nil {
+		b.loaded = map[string]V{}
+	}
+	b.loaded[key] = value
+}
 
 // load returns the key's value, or the zero value if it has none.
 func (b *batch[V]) load(ctx context.Context, key string) (V, error) {

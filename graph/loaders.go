@@ -13,6 +13,7 @@ import (
 	"github.com/andon/andon/internal/engine/inbox"
 	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/supervisor"
 )
 
@@ -109,6 +110,26 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l.controls.fetch = r.Supervisor.ControlsNow
 	r.fetchReports(l)
 	return context.WithValue(ctx, loadersKey{}, l)
+}
+
+// keepingRows has a worker's request answered from the rows that it commits, in place of reading them again.
+func (r *resolver) keepingRows(ctx context.Context) context.Context {
+	l := loadersOf(ctx)
+	return store.OnCommitted(ctx, func(tx *store.Tx) {
+		keepRows(tx, &l.orders)
+		keepRows(tx, &l.cards)
+		for _, row := range store.Loaded[*ent.Factory](tx) {
+			if current := r.Factories.Known(row); current != nil {
+				l.factories.keep(row.Name, current)
+			}
+		}
+	})
+}
+
+func keepRows[Row ent.Row](tx *store.Tx, in *batch[Row]) {
+	for _, row := range store.Loaded[Row](tx) {
+		in.keep(row.RowID(), row)
+	}
 }
 
 // expectLinks announces what a row's fields could go on to load. Nothing is fetched unless one does.

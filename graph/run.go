@@ -37,10 +37,7 @@ func (r queryResolver) Runs(ctx context.Context, given *model.RunFilter, first *
 func (r mutationResolver) RunClaim(ctx context.Context, input work.TakeRequest) (*runs.Lease, error) {
 	ctx, stop := r.Tokens.Watch(ctx)
 	defer stop()
-	lease, err := r.Work.Take(ctx, input)
-	if lease.Card != nil {
-		loadersOf(ctx).cards.keep(lease.Card.ID, lease.Card)
-	}
+	lease, err := r.Work.Take(r.keepingRows(ctx), input)
 	return &lease, err
 }
 
@@ -60,7 +57,7 @@ func (r mutationResolver) RunHeartbeat(ctx context.Context, input work.Heartbeat
 }
 
 func (r mutationResolver) RunComplete(ctx context.Context, input work.Result) (*model.RunPayload, error) {
-	return runPayload(r.Work.Complete(ctx, input))
+	return runPayload(r.Work.Complete(r.keepingRows(ctx), input))
 }
 
 func (r mutationResolver) RunFail(ctx context.Context, input work.FailureReport) (*model.RunPayload, error) {

@@ -88,7 +88,7 @@ func callerOf(row *ent.Token, person *ent.User, now time.Time) Caller {
 }
 
 func (t *Tokens) usable(ctx context.Context, hash string) (*ent.Token, error) {
-	row, err := t.db.Read.Token.Query().Where(token.Hash(hash)).Only(ctx)
+	row, err := t.db.Lookup.Token.Query().Where(token.Hash(hash)).Only(ctx)
 	if ent.IsNotFound(err) {
 		return nil, fault.New(fault.Unauthenticated, "this server does not know the token; check it, or ask an owner for one")
 	} else if err != nil {

@@ -20,7 +20,7 @@ import (
 const recentCredentials = 4096
 
 func (t *Tokens) authenticateRun(ctx context.Context, runID, hash string) (Caller, error) {
-	row, err := t.db.Read.Run.Query().Where(run.ID(runID), run.CredentialHash(hash), t.holderStands).
+	row, err := t.db.Lookup.Run.Query().Where(run.ID(runID), run.CredentialHash(hash), t.holderStands).
 		Select(run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldHolderID).Only(ctx)
 	if ent.IsNotFound(err) {
 		return Caller{}, errCredentialReplaced()

@@ -123,6 +123,15 @@ func (r *Registry) Resolve(ctx context.Context, client *ent.Client, row *ent.Fac
 	return &Current{Factory: row, Definition: version.definition, InstructionVersions: version.InstructionVersions}, nil
 }
 
+// Known is [Registry.Resolve] with no query. It returns nil if the version has not been parsed lately.
+func (r *Registry) Known(row *ent.Factory) *Current {
+	version, ok := r.parsed.Get(row.VersionID)
+	if !ok {
+		return nil
+	}
+	return &Current{Factory: row, Definition: version.definition, InstructionVersions: version.InstructionVersions}
+}
+
 // At returns a factory as it was at an earlier version.
 func (r *Registry) At(ctx context.Context, client *ent.Client, current *Current, version int) (*Current, error) {
 	id, err := client.FactoryVersion.Query().Where(factoryversion.Factory(current.Name), factoryversion.Version(version)).OnlyID(ctx)

@@ -20,8 +20,6 @@ const maxWait = time.Minute
 type Lease struct {
 	Run        *ent.Run
 	Credential string
-	// Card is set if taking the run has just loaded it.
-	Card *ent.Card
 }
 
 // Messages lists what people have told the run since it last stopped.

@@ -56,7 +56,7 @@ type Service struct {
 	// Workers are those that this replica has heard from.
 	Workers presence.Sightings
 
-	contested contested
+	pickings pickings
 }
 
 // Change locks a scope, lets change work on its order, and draws the consequences.

@@ -3,14 +3,11 @@ package work
 import (
 	"context"
 	"errors"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/andon/andon/ent"
-	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
@@ -60,7 +57,7 @@ func (s *Service) Take(ctx context.Context, request TakeRequest) (lease runs.Lea
 	}
 	request.Worker = who.Name
 	var checked time.Time
-	err = s.Waiters.Await(ctx, queueKey(request.Factory, request.Queue), wait, func() (bool, error) {
+	err = s.Waiters.AwaitTurn(ctx, queueKey(request.Factory, request.Queue), wait, func() (bool, error) {
 		lease, err = s.takeNext(ctx, request, key)
 		if lease.Run == nil && err == nil && time.Since(checked) >= checkQueueEvery {
 			checked = time.Now()
@@ -79,55 +76,39 @@ func (s *Service) Take(ctx context.Context, request TakeRequest) (lease runs.Lea
 
 // takeNext tries the queue's runs, oldest first, until it wins one or none is left.
 func (s *Service) takeNext(ctx context.Context, request TakeRequest, key access.IdempotencyKey) (lease runs.Lease, err error) {
-	for lease.Run == nil && err == nil {
-		earlier, peekErr := key.Peek(ctx, s.Store.Read)
-		if peekErr != nil {
-			return lease, peekErr
-		}
-		candidate, pickErr := s.pick(ctx, request)
-		if pickErr != nil || (candidate == nil && earlier == "") {
-			return lease, pickErr
-		}
-		err = s.Store.UpdateBatched(ctx, func(ctx context.Context, tx *store.Tx) error {
-			if lease, err = s.takeIn(ctx, tx, candidate, key); lease.Run != nil {
-				lease.Run.Worker = request.Worker
-			}
-			return err
-		})
-		if candidate != nil {
-			if s.contested.leave(candidate.ID); errors.Is(err, errStalled) {
-				return runs.Lease{}, nil
-			}
-			if err != nil || lease.Run == nil || lease.Run.ID != candidate.ID {
-				// Another waiter may have passed over this run, which is still there to take.
-				s.Waiters.Wake(queueKey(request.Factory, request.Queue))
-			}
-		}
+	for more := true; more && lease.Run == nil && err == nil; {
+		lease, more, err = s.takeOldest(ctx, request, key)
+	}
+	if errors.Is(err, errStalled) {
+		return runs.Lease{}, nil
 	}
 	return lease, err
 }
 
-// pick returns the oldest run in the queue that no other request on this replica is trying for.
-func (s *Service) pick(ctx context.Context, request TakeRequest) (*ent.Run, error) {
-	// Requests that arrive together read the same runs, so each reads a few to choose from.
-	const choices = 12
-	var taken []string
-	for {
-		oldest, err := s.Store.Read.Run.Query().Where(
-			entrun.Factory(request.Factory), entrun.StatusEQ(domain.RunQueued), entrun.Queue(request.Queue),
-			entrun.Held(false), entrun.Withheld(false), entrun.AvailableAtLTE(s.Store.Now()), entrun.IDNotIn(taken...),
-		).Order(ent.Asc(entrun.FieldCreatedAt, entrun.FieldID)).
-			Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldCardID, entrun.FieldQueue).Limit(choices).All(ctx)
-		if len(oldest) == 0 {
-			return nil, err
+// takeOldest reports whether there was anything to try for.
+func (s *Service) takeOldest(ctx context.Context, request TakeRequest, key access.IdempotencyKey) (lease runs.Lease, tried bool, err error) {
+	candidate, done, err := s.pick(ctx, request)
+	defer func() {
+		if done(); candidate != nil && !errors.Is(err, errStalled) && (err != nil || lease.Run == nil || lease.Run.ID != candidate.ID) {
+			// Another waiter may have passed over this run, which is still there to take.
+			s.Waiters.Wake(queueKey(request.Factory, request.Queue))
 		}
-		for _, run := range oldest {
-			if s.contested.enter(run.ID) {
-				return run, nil
-			}
-			taken = append(taken, run.ID)
+	}()
+	if err != nil {
+		return lease, false, err
+	}
+	if candidate == nil {
+		if earlier, err := key.Peek(ctx, s.Store.Lookup); earlier == "" {
+			return lease, false, err
 		}
 	}
+	err = s.Store.UpdateBatched(ctx, func(ctx context.Context, tx *store.Tx) error {
+		if lease, err = s.takeIn(ctx, tx, candidate, key); lease.Run != nil {
+			lease.Run.Worker = request.Worker
+		}
+		return err
+	})
+	return lease, true, err
 }
 
 func (s *Service) takeIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, key access.IdempotencyKey) (lease runs.Lease, err error) {
@@ -213,28 +194,5 @@ func (p *Piece) leaseTo(holderID string, card *ent.Card, accounts budget.Account
 	run.LeaseTerm, run.DueAt = station.Lease, new(tx.Now.Add(station.Timeout-run.Worked))
 	run.Silence = station.Silence
 	runs.Start(tx, run)
-	return runs.Lease{Run: run, Card: card, Credential: runs.IssueCredential(tx, run)}
-}
-
-// contested is the runs that this replica's requests are trying to take. It only keeps them
-// from queueing for the same run: the piece's lock decides who gets one.
-type contested struct {
-	mu  sync.Mutex
-	ids []string
-}
-
-func (c *contested) enter(id string) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if slices.Contains(c.ids, id) {
-		return false
-	}
-	c.ids = append(c.ids, id)
-	return true
-}
-
-func (c *contested) leave(id string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.ids = without(c.ids, id)
+	return runs.Lease{Run: run, Credential: runs.IssueCredential(tx, run)}
 }

@@ -94,3 +94,45 @@ func TestOneWaiterPollsForAllAndALostWakeUpStillReachesEach(t *testing.T) {
 		require.Equal(t, 6*time.Second, time.Since(start))
 	})
 }
+
+func TestOneThingWakesNoMoreOfALongLineThanOfAShortOne(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		var (
+			waiters            feed.Waiters
+			line               errgroup.Group
+			stock, got, looked atomic.Int64
+		)
+		for range 200 {
+			line.Go(func() error {
+				return waiters.AwaitTurn(t.Context(), "queue", time.Hour, func() (bool, error) {
+					looked.Add(1)
+					for left := stock.Load(); left > 0; left = stock.Load() {
+						if stock.CompareAndSwap(left, left-1) {
+							got.Add(1)
+							return true, nil
+						}
+					}
+					return false, nil
+				})
+			})
+		}
+		offer := func(things int64) {
+			synctest.Wait()
+			looked.Store(0)
+			stock.Store(things)
+			waiters.Wake("queue")
+			synctest.Wait()
+		}
+		offer(1)
+		require.EqualValues(t, 1, got.Load())
+		require.LessOrEqual(t, looked.Load(), int64(3))
+		offer(150)
+		require.EqualValues(t, 151, got.Load(), "one wake-up serves all that there is")
+
+		waiters.Drain()
+		start := time.Now()
+		require.NoError(t, line.Wait())
+		require.Zero(t, time.Since(start))
+	})
+}

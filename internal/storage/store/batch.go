@@ -184,8 +184,16 @@ func (b *batch) serve(ctx context.Context, waiting []*member) error {
 	if granted, err := b.grantLocks(ctx, waiting); granted || err != nil {
 		return err
 	}
-	if served, err := b.serveReads(ctx, waiting); served || err != nil || len(waiting) == 0 {
-		return err
+	if slices.ContainsFunc(waiting, func(m *member) bool { return m.read != nil }) {
+		if b.tx.sql == nil {
+			if err := b.tx.send(ctx, batchLockTimeout); err != nil {
+				return err
+			}
+		}
+		return serveReads(ctx, b.tx.Client, waiting)
+	}
+	if len(waiting) == 0 {
+		return nil
 	}
 	// They wait for each other's locks.
 	last := waiting[len(waiting)-1]

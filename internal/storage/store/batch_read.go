@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/lib/pq"
+
+	"github.com/andon/andon/ent"
 )
 
 // read is a member's query, and then its result.
@@ -21,6 +23,18 @@ type read struct {
 	args    []any
 	columns []string
 	rows    [][]any
+}
+
+// newRead returns nil if an argument cannot be put in an array.
+func newRead(query string, args []any) *read {
+	r := &read{query: query, args: make([]any, len(args))}
+	for i, arg := range args {
+		value, err := driver.DefaultParameterConverter.ConvertValue(arg)
+		if r.args[i] = value; err != nil || arrayTypeOf(value) == "" {
+			return nil
+		}
+	}
+	return r
 }
 
 // ExecContext implements ent's ExecQuerier. On PostgreSQL others would see the write before its member is sealed.
@@ -37,12 +51,9 @@ func (m *member) QueryContext(ctx context.Context, query string, args ...any) (*
 	if !m.tx.needsLocks {
 		return m.batch.tx.QueryContext(ctx, query, args...)
 	}
-	asked := &read{query: query, args: make([]any, len(args))}
-	for i, arg := range args {
-		value, err := driver.DefaultParameterConverter.ConvertValue(arg)
-		if asked.args[i] = value; err != nil || arrayTypeOf(value) == "" {
-			return nil, m.leave()
-		}
+	asked := newRead(query, args)
+	if asked == nil {
+		return nil, m.leave()
 	}
 	m.read = asked
 	if err := m.wait(); err != nil {
@@ -66,7 +77,7 @@ func arrayTypeOf(value any) string {
 }
 
 // serveReads sends one statement for each query that members wait for.
-func (b *batch) serveReads(ctx context.Context, waiting []*member) (served bool, err error) {
+func serveReads(ctx context.Context, on *ent.Client, waiting []*member) error {
 	for i, first := range waiting {
 		if first.read == nil {
 			continue
@@ -78,23 +89,17 @@ func (b *batch) serveReads(ctx context.Context, waiting []*member) (served bool,
 				alike, m.read = append(alike, m.read), nil
 			}
 		}
-		if b.tx.sql == nil {
-			err = b.tx.send(ctx, batchLockTimeout)
-		}
-		if err == nil {
-			err = b.readAll(ctx, alike)
-		}
-		if served = true; err != nil {
-			return true, err
+		if err := readAll(ctx, on, alike); err != nil {
+			return err
 		}
 	}
-	return served, nil
+	return nil
 }
 
-func (b *batch) readAll(ctx context.Context, reads []*read) error {
+func readAll(ctx context.Context, on *ent.Client, reads []*read) error {
 	first := reads[0]
 	if !slices.ContainsFunc(reads, func(r *read) bool { return !slices.Equal(r.args, first.args) }) {
-		columns, rows, err := b.fetch(ctx, first.query, first.args)
+		columns, rows, err := fetch(ctx, on, first.query, first.args)
 		for _, r := range reads {
 			r.columns, r.rows = columns, rows
 		}
@@ -104,7 +109,7 @@ func (b *batch) readAll(ctx context.Context, reads []*read) error {
 	for i := range arrays {
 		arrays[i] = arrayOf(reads, func(r *read) any { return r.args[i] })
 	}
-	columns, rows, err := b.fetch(ctx, forEach(first), arrays)
+	columns, rows, err := fetch(ctx, on, forEach(first), arrays)
 	if err != nil {
 		return err
 	}
@@ -142,8 +147,8 @@ func forEach(r *read) string {
 		", ordinal), LATERAL (SELECT * FROM (" + parameter.ReplaceAllString(r.query, "asked.arg$1") + ") AS one OFFSET 0) AS found"
 }
 
-func (b *batch) fetch(ctx context.Context, query string, args []any) (columns []string, rows [][]any, err error) {
-	results, err := b.tx.QueryContext(ctx, query, args...)
+func fetch(ctx context.Context, on *ent.Client, query string, args []any) (columns []string, rows [][]any, err error) {
+	results, err := on.QueryContext(ctx, query, args...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -70,6 +70,8 @@ const (
 type Store struct {
 	// Read queries committed data, outside any transaction.
 	Read *ent.Client
+	// Lookup is Read for one small row that many requests look up at once.
+	Lookup *ent.Client
 	// Secrets masks text before it is stored or sent out. [Store.LoadSecrets] sets it.
 	Secrets *secret.Masker
 
@@ -108,7 +110,8 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if s.jobs, err = backend.newJobs(); err != nil {
 		return nil, errors.Join(fmt.Errorf("set up jobs: %w", err), backend.close())
 	}
-	if s.replayer, s.queue.free = newReplayer(), 1; !s.IsSQLite() {
+	if s.replayer, s.queue.free, s.Lookup = newReplayer(), 1, s.Read; !s.IsSQLite() {
+		s.Lookup = s.clientOn(&lookups{store: s, queue: queue{free: 1}})
 		s.queue.free, _ = strconv.Atoi(cmp.Or(os.Getenv("SLOTS"), "1"))
 	}
 	return s, nil

@@ -227,6 +227,17 @@ func (tx *Tx) commit(ctx context.Context, changes ...*Tx) error {
 		for _, key := range change.wakeKeys {
 			config.Hooks.Wake(key)
 		}
+		if see, ok := change.caller.Value(committedKey{}).(func(*Tx)); ok {
+			see(change)
+		}
 	}
 	return nil
+}
+
+type committedKey struct{}
+
+// OnCommitted has see called with each transaction that commits in the new context, before its caller goes on.
+// It may look at the rows that are [Loaded], and must send no statement.
+func OnCommitted(ctx context.Context, see func(*Tx)) context.Context {
+	return context.WithValue(ctx, committedKey{}, see)
 }
