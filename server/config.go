@@ -26,6 +26,8 @@ type Config struct {
 	DataDir     string
 	DatabaseURL string
 	RedisURL    string
+	// DatabaseConnections is the most that this replica opens to PostgreSQL. Zero leaves it to the store.
+	DatabaseConnections int
 	// OwnerToken is made an owner's, unless it has been revoked.
 	OwnerToken string
 	// LocalToken is an owner's secret that only this process accepts.
@@ -41,7 +43,7 @@ type Config struct {
 }
 
 func (c Config) store() store.Config {
-	return store.Config{SQLitePath: filepath.Join(c.DataDir, databaseFile), PostgresURL: c.DatabaseURL}
+	return store.Config{SQLitePath: filepath.Join(c.DataDir, databaseFile), PostgresURL: c.DatabaseURL, PostgresConnections: c.DatabaseConnections}
 }
 
 func (c Config) defaultModel() string {

@@ -107,7 +107,7 @@ func Audit(ctx context.Context, config Config) []Finding {
 	}
 	switch {
 	case err != nil:
-		return append(findings, Finding{Subject: subject, Detail: fmt.Sprintf("the database cannot be checked: %v; start this version's server on it first", err)})
+		return append(findings, Finding{Subject: subject, Detail: "the database cannot be checked: " + store.ExplainUnreadable(ctx, config.store(), err).Error()})
 	case len(findings) > 0:
 		return findings
 	}

@@ -139,6 +139,8 @@ func (s *Server) ready(w http.ResponseWriter, r *http.Request) {
 	switch held, err := s.engine.Restore.Check(), s.engine.Store.Ping(ctx); {
 	case errors.Is(err, store.ErrNoRoom):
 		s.refuse(w, r, fault.New(fault.Unavailable, "%v", err))
+	case errors.Is(err, store.ErrReadOnly):
+		s.refuse(w, r, fault.New(fault.Unavailable, "%v", store.ErrReadOnly))
 	case err != nil:
 		s.refuse(w, r, fault.New(fault.Unavailable, "the database is not answering"))
 	case held != nil:

@@ -22,6 +22,7 @@ type deployment struct {
 func newDeployment(cmd *cobra.Command) *deployment {
 	d := newModelFlags(cmd)
 	d.addStorageFlags()
+	cmd.Flags().IntVar(&d.flags.DatabaseConnections, "database-connections", 0, "open at most `N` connections to PostgreSQL (default 32, and fewer behind a pooler)")
 	cmd.Flags().StringVar(&d.flags.RedisURL, "redis-url", "", "a Redis `URL`, which speeds the feeds between replicas")
 	return d
 }

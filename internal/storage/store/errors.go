@@ -15,10 +15,12 @@ import (
 	"github.com/andon/andon/ent"
 )
 
-// PostgreSQL's codes for a wait that outlasted lock_timeout, and for going past a limit that its operator set.
+// PostgreSQL's codes for a wait that outlasted lock_timeout, for going past a limit that its
+// operator set, and for a write to a server that takes none.
 const (
 	lockTimeout         = "55P03"
 	overConfiguredLimit = "53400"
+	readOnlyTransaction = "25006"
 )
 
 func hasCode(err error, code string) bool {
@@ -44,13 +46,16 @@ func Full(err error) bool {
 	return hasCode(err, diskFull) || (ok && sqliteErr.Code() == sqlite3.SQLITE_FULL)
 }
 
-// Unreachable reports whether err means that the database is down or overloaded, so that
+// Unreachable reports whether err means that the database is down, overloaded or read-only, so that
 // the same request may succeed later. A write that failed so may still have landed.
 func Unreachable(err error) bool {
 	const connection, resources, operator = "08", "53", "57"
+	if _, unconnected := errors.AsType[connectError](err); unconnected {
+		return true
+	}
 	if pqErr, ok := errors.AsType[*pq.Error](err); ok {
 		class := pqErr.Code.Class()
-		return class == connection || class == resources || class == operator || pqErr.Code == lockTimeout
+		return class == connection || class == resources || class == operator || pqErr.Code == lockTimeout || pqErr.Code == readOnlyTransaction
 	}
 	_, network := errors.AsType[*net.OpError](err)
 	// A proxy in front of a database that is down accepts a connection, and then hangs up.

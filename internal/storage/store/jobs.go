@@ -29,6 +29,16 @@ type Job struct {
 // Kind implements river.JobArgs.
 func (Job) Kind() string { return "andon" }
 
+func (j Job) queue() string {
+	switch {
+	case j.Slow:
+		return slowQueue
+	case j.Outbound:
+		return outboundQueue
+	}
+	return river.QueueDefault
+}
+
 // Handler does one job.
 type Handler func(ctx context.Context, subject string) error
 
@@ -99,6 +109,7 @@ type riverClient interface {
 type jobs struct {
 	handlers map[string]Handler
 	river    riverClient // nil for manual jobs
+	own      ownJobs     // nil unless River cannot listen to the database
 	logger   *slog.Logger
 	// running ends when River is asked to stop.
 	running atomic.Pointer[context.Context]
@@ -168,13 +179,7 @@ func (j *jobs) insert(ctx context.Context, tx *sql.Tx, added []Job) error {
 	}
 	params := make([]river.InsertManyParams, len(added))
 	for i, job := range added {
-		params[i].Args = job
-		switch {
-		case job.Slow:
-			params[i].InsertOpts = &river.InsertOpts{Queue: slowQueue}
-		case job.Outbound:
-			params[i].InsertOpts = &river.InsertOpts{Queue: outboundQueue}
-		}
+		params[i] = river.InsertManyParams{Args: job, InsertOpts: &river.InsertOpts{Queue: job.queue()}}
 	}
 	_, err := j.river.InsertManyTx(ctx, tx, params)
 	return err
@@ -185,6 +190,9 @@ func (j *jobs) committed(added []Job) {
 		j.mu.Lock()
 		defer j.mu.Unlock()
 		j.manual = append(j.manual, added...)
+	}
+	for _, job := range added {
+		j.own.announce(job.queue())
 	}
 }
 

@@ -47,3 +47,7 @@ func migrate(ctx context.Context, db *sql.DB, dialect goose.Dialect, folder stri
 func errNewerSchema(stored, known int64) error {
 	return fmt.Errorf("the database has schema version %d and this build knows only %d; run a newer release", stored, known)
 }
+
+func errOlderSchema(stored, known int64) error {
+	return fmt.Errorf("the database has schema version %d and this build has %d; start and stop this release's server on it first", stored, known)
+}

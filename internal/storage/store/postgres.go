@@ -1,72 +1,93 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
+	"slices"
 
 	"entgo.io/ent/dialect"
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
-	"github.com/pressly/goose/v3"
-	"github.com/pressly/goose/v3/lock"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 )
 
-// Reads have a pool of their own, so that writers waiting for a lock cannot starve them.
-const (
-	postgresWriters = 16
-	postgresReaders = 6
-	// postgresStatements is how many each connection keeps planned, in the database's memory.
-	postgresStatements = 96
-)
+// postgresStatements is how many each connection keeps planned, in the database's memory.
+const postgresStatements = 96
 
-const (
-	// keepToIndexes stops a plan that was made for a small table from reading all of it once it has grown.
+var planningSettings = []string{
+	// A plan that was made for a small table would read all of it once it has grown.
 	// The cost that this puts on other plans would set the compiler off.
-	keepToIndexes = "SET enable_seqscan = off; SET jit = off;"
-	// planOnce keeps a statement's first plan. PostgreSQL would plan it five times more, and one with a LIMIT for ever.
+	"enable_seqscan = off", "jit = off",
+	// Keep a statement's first plan. PostgreSQL would plan it five times more, and one with a LIMIT for ever.
 	// Such a plan expects a third of a table to be overdue, and would start processes to share out no rows.
-	planOnce = "SET plan_cache_mode = force_generic_plan; SET max_parallel_workers_per_gather = 0;"
-	// seeLatest overrides a stricter default, under which a transaction would not see what was committed while it waited for a lock.
-	seeLatest = "SET default_transaction_isolation = 'read committed';"
-	// limitIdling ends a transaction whose replica is frozen or cut off, and which would otherwise keep its locks for as long.
-	limitIdling = "SET idle_in_transaction_session_timeout = '10s';"
-	// limitWaiting ends that replica's transactions that were queued for a lock. Each would otherwise
+	"plan_cache_mode = force_generic_plan", "max_parallel_workers_per_gather = 0",
+}
+
+var lockingSettings = []string{
+	// Under a stricter default, a statement would not see what was committed while it waited for a lock.
+	"default_transaction_isolation = 'read committed'",
+	// End a transaction whose replica is frozen or cut off, and which would otherwise keep its locks for as long.
+	"idle_in_transaction_session_timeout = '10s'",
+	// End that replica's transactions that were queued for a lock. Each would otherwise
 	// get it in turn, and idle with it. A live replica's transaction is simply run again.
-	limitWaiting = "SET lock_timeout = '5s';"
-)
+	"lock_timeout = '5s'",
+}
 
-// errPostgresURL leaves out the parser's words, which may quote the password.
-var errPostgresURL = errors.New("the database URL is not valid; write it as postgres://USER:PASSWORD@HOST:PORT/NAME?sslmode=MODE")
-
-func openPostgres(ctx context.Context, config Config) (*backend, error) {
-	// River hears of new jobs through pgx; polling for them would add half a second to each rung.
-	listening, err := pgxpool.ParseConfig(config.PostgresURL)
-	if err != nil {
-		return nil, errPostgresURL
+func openPostgres(ctx context.Context, config Config) (_ *backend, err error) {
+	if err := config.checkConnections(); err != nil {
+		return nil, err
 	}
-	if err := migratePostgres(ctx, config); err != nil {
-		return nil, fmt.Errorf("open PostgreSQL: %w", err)
-	}
-	watchdog, err := watchPostgres(config.PostgresURL)
+	watchdog, err := watchPostgres(config.PostgresURL, primaryOnly)
 	if err != nil {
 		return nil, err
 	}
-	listening.ConnConfig.DialFunc = watchdog.dialer(0).DialContext
-	listener, err := pgxpool.NewWithConfig(ctx, listening)
+	defer func() {
+		if err != nil {
+			watchdog.stop()
+			err = fmt.Errorf("open PostgreSQL: %w", err)
+		}
+	}()
+	pooling, err := findPooling(ctx, watchdog)
 	if err != nil {
-		watchdog.stop()
-		return nil, errPostgresURL
+		return nil, err
 	}
-	connector := watchdog.dialer(replyTimeout).connector()
+	if err := migratePostgres(ctx, watchdog, config.Logger); err != nil {
+		return nil, err
+	}
+	listener, err := newListenerPool(ctx, watchdog)
+	if err != nil {
+		return nil, err
+	}
+
+	pool := func(size int, settings []string) *sql.DB {
+		pool := newPool(postgresConnector{
+			watchdog: watchdog, replyTimeout: replyTimeout, keep: postgresStatements, settings: settings, ownSessions: pooling == sessionPooling,
+		}, size)
+		if pooling == sessionPooling {
+			pool.SetConnMaxIdleTime(pooledIdleTime)
+		}
+		return pool
+	}
+	sizes := shareConnections(cmp.Or(config.PostgresConnections, pooling.defaultConnections()))
 	b := &backend{
 		dialect:  dialect.Postgres,
-		writer:   newPool(preparingConnector{connector, postgresStatements, keepToIndexes + planOnce + seeLatest + limitIdling + limitWaiting}, postgresWriters),
+		writer:   pool(sizes.writers, slices.Concat(planningSettings, lockingSettings)),
+		reader:   pool(sizes.readers, planningSettings),
 		snapshot: &sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true},
 	}
-	b.openReaders(preparingConnector{connector, postgresStatements, keepToIndexes + planOnce}, postgresReaders)
-	b.newJobs = func() (*jobs, error) { return newJobs(riverdatabasesql.NewWithPgxListener(b.writer, listener), config) }
+	for lane := range b.lanes {
+		b.lanes[lane] = pool(sizes.perLane, planningSettings)
+	}
+	b.newJobs = func() (*jobs, error) {
+		driver := riverdatabasesql.NewWithPgxListener(b.writer, listener)
+		if pooling == transactionPooling {
+			return newJobsWithoutListening(driver, config)
+		}
+		return newJobs(driver, config)
+	}
 	b.room.check = func(ctx context.Context) error { return checkPostgresRoom(ctx, b.reader) }
 	b.close = func() error {
 		defer watchdog.stop()
@@ -76,30 +97,31 @@ func openPostgres(ctx context.Context, config Config) (*backend, error) {
 	return b, nil
 }
 
-// migratePostgres holds one lock over both our migrations and River's, so that replicas can start together.
-// A migration may take any time, so it has connections of its own.
-func migratePostgres(ctx context.Context, config Config) (err error) {
-	watchdog, err := watchPostgres(config.PostgresURL)
-	if err != nil {
-		return err
+// newListenerPool is how River hears of new jobs; polling for them would add half a second to each rung.
+// It connects when it is first used, to the host that the other connections have found.
+func newListenerPool(ctx context.Context, w *watchdog) (*pgxpool.Pool, error) {
+	config := w.hosts.pool.Copy()
+	config.MinConns, config.MinIdleConns = 0, 0
+	config.BeforeConnect = func(_ context.Context, conn *pgx.ConnConfig) error {
+		conn.Config = *w.hosts.config(int(w.hosts.favourite.Load()), w.dialer(&w.answering))
+		conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
+		return nil
 	}
-	defer watchdog.stop()
-	db := sql.OpenDB(preparingConnector{watchdog.dialer(0).connector(), postgresStatements, seeLatest + limitIdling + limitWaiting})
-	defer func() { err = errors.Join(err, db.Close()) }()
+	return pgxpool.NewWithConfig(ctx, config)
+}
 
-	const retrySeconds, tries = 1, 600
-	locker, err := lock.NewPostgresSessionLocker(lock.WithLockTimeout(retrySeconds, tries))
+// connectPostgres returns a plain pool with a watchdog of its own, which closing the pool stops.
+func connectPostgres(url string) (*sql.DB, error) {
+	w, err := watchPostgres(url, standbyWillDo)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	conn, err := db.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, conn.Close()) }()
-	if err := locker.SessionLock(ctx, conn); err != nil {
-		return err
-	}
-	_, err = migrate(ctx, db, goose.DialectPostgres, "postgres", riverdatabasesql.New(db), config.Logger)
-	return errors.Join(err, locker.SessionUnlock(ctx, conn))
+	return sql.OpenDB(closingConnector{postgresConnector{watchdog: w}}), nil
+}
+
+type closingConnector struct{ postgresConnector }
+
+func (c closingConnector) Close() error {
+	c.watchdog.stop()
+	return nil
 }

@@ -25,7 +25,7 @@ type preparingConnector struct {
 }
 
 // newPool keeps every connection that it opens, and with it the statements.
-func newPool(connector preparingConnector, size int) *sql.DB {
+func newPool(connector driver.Connector, size int) *sql.DB {
 	pool := sql.OpenDB(connector)
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)
@@ -55,11 +55,18 @@ func (c preparingConnector) Connect(ctx context.Context) (driver.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newPreparingConn(ctx, opened, c.keep, c.setUp)
+}
+
+// newPreparingConn closes the connection if it cannot be set up.
+func newPreparingConn(ctx context.Context, opened driver.Conn, keep int, setUp string) (_ *preparingConn, err error) {
 	conn := &preparingConn{driverConn: opened.(driverConn)}
-	// Closing a statement fails only on a broken connection, which its next use reports.
-	conn.statements, err = simplelru.NewLRU(c.keep, func(_ string, old driverStatement) { _ = old.Close() })
-	if err == nil && c.setUp != "" {
-		_, err = conn.ExecContext(ctx, c.setUp, nil)
+	if keep > 0 {
+		// Closing a statement fails only on a broken connection, which its next use reports.
+		conn.statements, err = simplelru.NewLRU(keep, func(_ string, old driverStatement) { _ = old.Close() })
+	}
+	if err == nil && setUp != "" {
+		_, err = conn.ExecContext(ctx, setUp, nil)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("set up a connection: %w", err), opened.Close())
@@ -70,11 +77,12 @@ func (c preparingConnector) Connect(ctx context.Context) (driver.Conn, error) {
 // preparingConn is used by one goroutine at a time, which reads a query's rows before it sends the next.
 type preparingConn struct {
 	driverConn
+	// statements is nil if none are kept.
 	statements *simplelru.LRU[string, driverStatement]
 }
 
 func (c *preparingConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
-	if !worthPreparing(args) {
+	if !c.worthPreparing(args) {
 		return c.driverConn.ExecContext(ctx, query, args)
 	}
 	statement, err := c.prepared(ctx, query)
@@ -91,7 +99,7 @@ func (c *preparingConn) QueryContext(ctx context.Context, query string, args []d
 }
 
 func (c *preparingConn) query(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
-	if !worthPreparing(args) {
+	if !c.worthPreparing(args) {
 		return c.driverConn.QueryContext(ctx, query, args)
 	}
 	statement, err := c.prepared(ctx, query)
@@ -104,8 +112,8 @@ func (c *preparingConn) query(ctx context.Context, query string, args []driver.N
 }
 
 // worthPreparing leaves out what has no arguments: that may be a script, such as a migration.
-func worthPreparing(args []driver.NamedValue) bool {
-	return len(args) > 0 && len(args) <= maxPreparedArguments
+func (c *preparingConn) worthPreparing(args []driver.NamedValue) bool {
+	return c.statements != nil && len(args) > 0 && len(args) <= maxPreparedArguments
 }
 
 func (c *preparingConn) prepared(ctx context.Context, query string) (driverStatement, error) {
@@ -136,27 +144,9 @@ func (c *preparingConn) CheckNamedValue(value *driver.NamedValue) error {
 	return driver.ErrSkip
 }
 
-type openingKey struct{}
-
-// withOpening has a PostgreSQL transaction's first statement sent with its BEGIN, which saves a round trip.
-func withOpening(ctx context.Context, statement string) context.Context {
-	return context.WithValue(ctx, openingKey{}, statement)
-}
-
+// BeginTx keeps the driver from watching the context: database/sql rolls back for an ended one by itself.
 func (c *preparingConn) BeginTx(ctx context.Context, options driver.TxOptions) (driver.Tx, error) {
-	opening, _ := ctx.Value(openingKey{}).(string)
-	// Given a context that can end, lib/pq watches it, and would stop that watch again at the end of
-	// each transaction that began below. database/sql rolls back for an ended context by itself.
-	ctx = context.WithoutCancel(ctx)
-	if opening == "" {
-		return c.driverConn.BeginTx(ctx, options)
-	}
-	tx := c.driverConn.(driver.Tx) // A connection of lib/pq is its own transaction.
-	if _, err := c.ExecContext(ctx, "BEGIN; "+opening, nil); err != nil {
-		_ = tx.Rollback() // If that fails too, the driver marks the connection as broken.
-		return nil, err
-	}
-	return tx, nil
+	return c.driverConn.BeginTx(context.WithoutCancel(ctx), options)
 }
 
 // Close frees the statements first where they live in this process: SQLite stays open until they are gone.

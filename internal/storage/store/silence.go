@@ -1,15 +1,14 @@
 package store
 
 import (
-	"cmp"
 	"context"
-	"database/sql"
+	"errors"
 	"fmt"
 	"net"
 	"sync"
 	"time"
 
-	"github.com/lib/pq"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 const (
@@ -22,16 +21,20 @@ const (
 
 var errSilent = fmt.Errorf("PostgreSQL has not answered for %s", silenceTimeout)
 
-// watchdog ends every connection to a PostgreSQL that has gone silent, and refuses new ones until
-// it answers again. The driver would wait for ever, whatever its context. A probe on a connection
-// of its own tells silence from a slow statement, and costs the other statements nothing.
+// watchdog ends every connection to a PostgreSQL that has gone silent or read-only, and refuses new ones until
+// a primary answers again. The driver would wait for ever, whatever its context, and a pool would keep its
+// connections to a standby. A probe on a connection of its own tells silence from a slow statement, and costs
+// the other statements nothing.
 type watchdog struct {
-	config pq.Config
-	stop   func()
+	hosts *postgresHosts
+	stop  func()
+	// probed is the probes' connection, if they have one.
+	probed *pgconn.PgConn
 
 	mu sync.Mutex
 	// probing and answering end when PostgreSQL is found silent, and with them their connections.
 	// The first is renewed at once, and the second when a probe has had an answer.
+	// The second also ends for as long as PostgreSQL is read-only.
 	probing, answering lifetime
 }
 
@@ -45,16 +48,19 @@ func newLifetime() lifetime {
 	return lifetime{ctx, end}
 }
 
+// Which servers a watchdog accepts.
+const (
+	primaryOnly   = false
+	standbyWillDo = true
+)
+
 // watchPostgres starts a watchdog. The caller must call its stop.
-func watchPostgres(url string) (*watchdog, error) {
-	config, err := pq.NewConfig(url)
+func watchPostgres(url string, acceptStandby bool) (*watchdog, error) {
+	parsed, err := parsePostgresURL(url)
 	if err != nil {
-		return nil, errPostgresURL
+		return nil, err
 	}
-	w := &watchdog{config: config, probing: newLifetime(), answering: newLifetime()}
-	if _, err := pq.NewConnectorConfig(config); err != nil {
-		return nil, errPostgresURL
-	}
+	w := &watchdog{hosts: &postgresHosts{postgresURL: parsed, standbyWillDo: acceptStandby}, probing: newLifetime(), answering: newLifetime()}
 	var running sync.WaitGroup
 	ctx, cancel := context.WithCancel(context.Background())
 	running.Go(func() { w.run(ctx) })
@@ -66,9 +72,13 @@ func watchPostgres(url string) (*watchdog, error) {
 	return w, nil
 }
 
+// connect opens a connection that the watchdog can end.
+func (w *watchdog) connect(ctx context.Context) (session, error) {
+	return w.hosts.connect(ctx, w.dialer(&w.answering))
+}
+
 func (w *watchdog) run(ctx context.Context) {
-	probes := sql.OpenDB(dialer{watchdog: w, within: &w.probing}.connector())
-	defer probes.Close() //nolint:errcheck // It has only ever read.
+	defer w.dropProbed()
 	for {
 		select {
 		case <-time.After(probeEvery):
@@ -80,13 +90,39 @@ func (w *watchdog) run(ctx context.Context) {
 			answering.end(errSilent)
 			probing.end(errSilent)
 		})
-		// A refusal is an answer too: the other connections will meet it without a wait.
-		_ = probes.PingContext(context.WithoutCancel(ctx))
-		if !silence.Stop() {
+		err := w.probe(context.WithoutCancel(ctx))
+		if err != nil {
+			w.dropProbed() // The next probe looks for the primary afresh.
+		}
+		switch {
+		case !silence.Stop():
 			w.renew(ctx, &w.probing)
-		} else if answering.Err() != nil {
+		case errors.Is(err, ErrReadOnly):
+			answering.end(ErrReadOnly)
+		case answering.Err() != nil:
+			// A refusal is an answer too: the other connections will meet it without a wait.
 			w.renew(ctx, &w.answering)
 		}
+	}
+}
+
+func (w *watchdog) probe(ctx context.Context) error {
+	if w.probed == nil {
+		opened, err := w.hosts.connect(ctx, w.dialer(&w.probing))
+		w.probed = opened.PgConn
+		return err
+	}
+	state, err := askState(ctx, w.probed)
+	if state.readOnly && !w.hosts.standbyWillDo {
+		return ErrReadOnly
+	}
+	return err
+}
+
+func (w *watchdog) dropProbed() {
+	if w.probed != nil {
+		hangUp(w.probed)
+		w.probed = nil
 	}
 }
 
@@ -104,49 +140,26 @@ func (w *watchdog) renew(running context.Context, which *lifetime) {
 	}
 }
 
-// dialer makes connections that the watchdog can end. With no timeout, a reply may take any time.
-func (w *watchdog) dialer(timeout time.Duration) dialer {
-	return dialer{watchdog: w, within: &w.answering, replyTimeout: timeout}
-}
-
-type dialer struct {
-	watchdog     *watchdog
-	within       *lifetime
-	replyTimeout time.Duration
-}
-
-func (d dialer) connector() *pq.Connector {
-	connector, _ := pq.NewConnectorConfig(d.watchdog.config) // watchPostgres has tried it.
-	connector.Dialer(d)
-	return connector
-}
-
-func (d dialer) DialContext(ctx context.Context, network, address string) (net.Conn, error) {
-	life := d.watchdog.current(d.within)
-	if life.Err() != nil {
-		return nil, &net.OpError{Op: "dial", Net: network, Err: context.Cause(life)}
+// dialer makes connections that end with a lifetime of the watchdog's.
+func (w *watchdog) dialer(within *lifetime) pgconn.DialFunc {
+	dialer := &net.Dialer{KeepAlive: -1, KeepAliveConfig: w.hosts.keepAlive} // The second overrides the first, if it is enabled.
+	return func(ctx context.Context, network, address string) (net.Conn, error) {
+		life := w.current(within)
+		if life.Err() != nil {
+			return nil, &net.OpError{Op: "dial", Net: network, Err: context.Cause(life)}
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(life, cancel)()
+		conn, err := dialer.DialContext(ctx, network, address)
+		if err != nil {
+			return nil, life.explain(err)
+		}
+		return &watchedConn{Conn: conn, life: life, unwatch: context.AfterFunc(life, func() { _ = conn.Close() })}, nil
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(life, cancel)()
-	conn, err := new(net.Dialer).DialContext(ctx, network, address)
-	if err != nil {
-		return nil, life.explain(err)
-	}
-	return &watchedConn{Conn: conn, life: life, replyTimeout: d.replyTimeout, unwatch: context.AfterFunc(life, func() { _ = conn.Close() })}, nil
 }
 
-func (d dialer) Dial(network, address string) (net.Conn, error) {
-	return d.DialContext(context.Background(), network, address)
-}
-
-func (d dialer) DialTimeout(network, address string, timeout time.Duration) (net.Conn, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	return d.DialContext(ctx, network, address)
-}
-
-// explain names the silence in place of the closing that it led to.
+// explain names why the lifetime ended, in place of the closing that this led to.
 func (l lifetime) explain(err error) error {
 	if err != nil && l.Err() != nil {
 		return &net.OpError{Op: "wait", Err: context.Cause(l)}
@@ -156,25 +169,11 @@ func (l lifetime) explain(err error) error {
 
 type watchedConn struct {
 	net.Conn
-	life         lifetime
-	unwatch      func() bool
-	replyTimeout time.Duration
-	// deadline is the driver's own, which it sets while it connects.
-	deadline time.Time
+	life    lifetime
+	unwatch func() bool
 }
 
-func (c *watchedConn) SetDeadline(deadline time.Time) error {
-	if c.replyTimeout > 0 {
-		c.deadline = deadline
-	}
-	return c.Conn.SetDeadline(deadline)
-}
-
-// Write begins the wait for a reply.
 func (c *watchedConn) Write(p []byte) (int, error) {
-	if c.replyTimeout > 0 {
-		_ = c.Conn.SetDeadline(cmp.Or(c.deadline, time.Now().Add(c.replyTimeout))) // On a closed connection the write fails too.
-	}
 	n, err := c.Conn.Write(p)
 	return n, c.life.explain(err)
 }
@@ -189,23 +188,4 @@ func (c *watchedConn) Close() error {
 		return nil // The watchdog has closed it.
 	}
 	return c.Conn.Close()
-}
-
-// connectPostgres returns a plain pool with a watchdog of its own, which closing the pool stops.
-func connectPostgres(url string) (*sql.DB, error) {
-	w, err := watchPostgres(url)
-	if err != nil {
-		return nil, err
-	}
-	return sql.OpenDB(closingConnector{w.dialer(0).connector(), w.stop}), nil
-}
-
-type closingConnector struct {
-	*pq.Connector
-	stop func()
-}
-
-func (c closingConnector) Close() error {
-	c.stop()
-	return nil
 }

@@ -28,6 +28,8 @@ import (
 type Config struct {
 	SQLitePath  string
 	PostgresURL string
+	// PostgresConnections is the most that are open at once. The default depends on whether a pooler is in between.
+	PostgresConnections int
 	// Now is the only clock that the engine reads. It defaults to the system's.
 	Now func() time.Time
 	// ManualJobs keeps jobs in memory until [Store.DrainJobs] runs them, in order.
@@ -121,6 +123,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 func (s *Store) Now() time.Time { return s.config.Now().UTC().Truncate(time.Microsecond) }
 
 // Ping reports whether the database answers before ctx ends, and has room: if not, with [ErrNoRoom].
+// For one that takes no writes it returns [ErrReadOnly].
 // PostgreSQL's driver would wait on a silent connection until the watchdog ends it.
 func (s *Store) Ping(ctx context.Context) error {
 	pinged := make(chan error, 1)

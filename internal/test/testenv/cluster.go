@@ -21,6 +21,9 @@ import (
 
 const superuser = "andon"
 
+// postgresVariable names the folder of another PostgreSQL's initdb and postgres, for the tests to use.
+const postgresVariable = "TESTENV_POSTGRES_BIN"
+
 // cluster is a PostgreSQL server with a temporary folder of its own.
 type cluster struct {
 	bin, dir       string
@@ -35,6 +38,9 @@ type cluster struct {
 // findPostgres returns the folder that holds PostgreSQL's server programs, which most
 // packages keep off the PATH.
 func findPostgres() (string, bool) {
+	if folder := os.Getenv(postgresVariable); folder != "" {
+		return folder, true // If it is wrong, the tests fail, and do not fall back to another version.
+	}
 	var folders []string
 	if path, err := exec.LookPath("initdb"); err == nil {
 		// A link's own folder may lack the other programs.
@@ -96,6 +102,16 @@ func (c *cluster) start() error {
 	if c.process, c.port, err = startOnFreePort(c.server); err != nil {
 		return err
 	}
+	return c.connect()
+}
+
+// connect opens the superuser's pool, in place of any earlier one.
+func (c *cluster) connect() (err error) {
+	if c.admin != nil {
+		if err := c.admin.Close(); err != nil {
+			return err
+		}
+	}
 	c.admin, err = sql.Open("postgres", c.url("postgres"))
 	return err
 }
@@ -105,8 +121,8 @@ func (c *cluster) server(port string) service {
 		cmd: c.command("postgres", "-D", "data", "-h", loopback, "-p", port,
 			"--unix_socket_directories=", "--logging_collector=off", "--max_connections=400",
 			"--fsync=off", "--synchronous_commit="+strconv.FormatBool(c.durable), "--full_page_writes=off"),
-		readyText:  "database system is ready to accept connections",
-		stopSignal: syscall.SIGQUIT, // Unlike SIGKILL, this lets it free its shared memory.
+		readyText:  "database system is ready to accept", // A standby goes on differently.
+		stopSignal: syscall.SIGQUIT,                      // Unlike SIGKILL, this lets it free its shared memory.
 	}
 }
 

@@ -7,6 +7,7 @@ package redisrelay
 import (
 	"context"
 	"crypto/rand"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -14,7 +15,6 @@ import (
 	"sync"
 
 	"github.com/redis/go-redis/v9"
-	"github.com/redis/go-redis/v9/logging"
 
 	"github.com/andon/andon/internal/storage/feed"
 )
@@ -40,19 +40,6 @@ func New(url string, logger *slog.Logger) (feed.Relay, error) {
 	return &relay{client: client, logger: logger, replica: rand.Text(), outgoing: make(chan string, backlog)}, nil
 }
 
-// quietRedis keeps the library from writing to standard error. A relay reports an outage once, in our log.
-var quietRedis = sync.OnceFunc(logging.Disable)
-
-func newRedis(url string) (*redis.Client, error) {
-	options, err := redis.ParseURL(url)
-	if err != nil {
-		// The parser's words may quote the password.
-		return nil, errors.New("the Redis URL is not valid; write it as redis://:PASSWORD@HOST:PORT/DB")
-	}
-	quietRedis()
-	return redis.NewClient(options), nil
-}
-
 // Check says how to mend a Redis that a relay could not use.
 func Check(ctx context.Context, url string) (err error) {
 	client, err := newRedis(url)
@@ -61,6 +48,9 @@ func Check(ctx context.Context, url string) (err error) {
 	}
 	defer func() { err = errors.Join(err, client.Close()) }()
 	if err := client.Publish(ctx, channel, "").Err(); err != nil {
+		if _, untrusted := errors.AsType[x509.UnknownAuthorityError](err); untrusted {
+			return fmt.Errorf("%w; name its authority's certificate in the URL, as ssl_ca_certs=FILE", err)
+		}
 		return fmt.Errorf("%w; check that Redis is running, the URL's host and password, and that its user may publish", err)
 	}
 	return nil
