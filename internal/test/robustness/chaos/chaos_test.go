@@ -23,6 +23,7 @@ import (
 var (
 	faults     = flag.Int64("faults", int64(len(kinds)), "how many faults to cause")
 	operations = flag.Int64("operations", 600, "how many of the clients' writes must be answered, spread evenly between the faults")
+	hosted     = flag.Int64("hosted", 1, "how many times the rounds with a standby and with PgBouncer go through their faults")
 	longest    = flag.Duration("outage", time.Second, "the longest that a fault lasts")
 )
 
@@ -32,17 +33,21 @@ type fault struct {
 	cause func(c *cluster, front *proxy) (mend func())
 }
 
+var killReplica = fault{"kill a replica", func(c *cluster, _ *proxy) func() {
+	r := c.anyReplica()
+	r.Kill()
+	return func() { c.start(r) }
+}}
+
+var crashPostgres = fault{"crash PostgreSQL", func(c *cluster, _ *proxy) func() {
+	c.postgres.Stop()
+	return c.postgres.Start
+}}
+
 var kinds = []fault{
-	{"kill a replica", func(c *cluster, _ *proxy) func() {
-		r := c.anyReplica()
-		r.Kill()
-		return func() { c.start(r) }
-	}},
+	killReplica,
 	{"freeze a replica", func(c *cluster, _ *proxy) func() { return c.freeze(c.anyReplica()) }},
-	{"crash PostgreSQL", func(c *cluster, _ *proxy) func() {
-		c.postgres.Stop()
-		return c.postgres.Start
-	}},
+	crashPostgres,
 	{"kill Redis", func(c *cluster, _ *proxy) func() {
 		c.redis.Stop()
 		return c.redis.Start
@@ -61,10 +66,23 @@ var kinds = []fault{
 func TestNothingAcknowledgedIsLostOrDoubledWhateverBreaks(t *testing.T) {
 	t.Parallel()
 	c := newCluster(t)
-	front := startProxy(t, c.addReplica().address, c.addReplica().address, c.addReplica().address)
+	for range 3 {
+		c.addReplica()
+	}
+	c.endure(kinds, *faults, *operations)
+}
+
+// endure causes faults of the given kinds in turn, under a load of so many writes, and then compares what is stored with what was told.
+func (c *cluster) endure(kinds []fault, faults, operations int64) {
+	t := c.t
+	var addresses []string
+	for _, r := range c.replicas {
+		addresses = append(addresses, r.address)
+	}
+	front := startProxy(t, addresses...)
 	l := startLoad(t, front.url())
-	for i := range *faults {
-		goal := max(l.writes.Load()+1, (i+1)**operations / *faults)
+	for i := range faults {
+		goal := max(l.writes.Load()+1, (i+1)*operations/faults)
 		await(t, "answers after a fault", func() bool { return l.writes.Load() >= goal })
 
 		kind := kinds[int(i)%len(kinds)]
@@ -76,7 +94,7 @@ func TestNothingAcknowledgedIsLostOrDoubledWhateverBreaks(t *testing.T) {
 	l.finish()
 	c.compare(l)
 	t.Logf("%d faults; %d operations (writes that were answered), %d reads, and %d requests that had to be sent again",
-		*faults, l.writes.Load(), l.reads.Load(), l.resent.Load())
+		faults, l.writes.Load(), l.reads.Load(), l.resent.Load())
 	t.Logf("%d orders, %d payments, and %d events to each of %d subscribers",
 		len(l.orders), len(l.bank.paid), len(l.subscribers[0].received()), len(l.subscribers))
 	require.Zero(t, l.unexplained.Load(), "answers with the code INTERNAL")

@@ -40,7 +40,9 @@ type replica struct {
 	api             *client.Client
 	process         *os.Process
 	address, folder string
-	toPostgres      *proxy
+	// database is the host part of its URL. It is toPostgres's address, if it has that.
+	database   string
+	toPostgres *proxy
 }
 
 // newCluster starts PostgreSQL and Redis, and no replica.
@@ -50,7 +52,15 @@ func newCluster(t *testing.T, flags ...string) *cluster {
 }
 
 func (c *cluster) addReplica() *replica {
-	r := &replica{address: "127.0.0.1:0", folder: c.t.TempDir(), toPostgres: startProxy(c.t, c.databaseURL().Host)}
+	line := startProxy(c.t, c.databaseURL().Host)
+	r := c.addReplicaAt(line.Addr().String())
+	r.toPostgres = line
+	return r
+}
+
+// addReplicaAt adds a replica that looks for the database at the given hosts.
+func (c *cluster) addReplicaAt(hosts ...string) *replica {
+	r := &replica{address: "127.0.0.1:0", folder: c.t.TempDir(), database: strings.Join(hosts, ",")}
 	c.start(r)
 	r.api = Must(client.New("http://"+r.address, ownerToken))(c.t)
 	c.replicas = append(c.replicas, r)
@@ -61,7 +71,7 @@ func (c *cluster) databaseURL() *url.URL { return Must(url.Parse(c.postgres.URL)
 
 func (c *cluster) start(r *replica) {
 	database, output, log := c.databaseURL(), &testenv.Log{}, &testenv.Log{}
-	database.Host = r.toPostgres.Addr().String()
+	database.Host = r.database
 	cmd := exec.CommandContext(c.t.Context(), Must(binary())(c.t), "serve", "--log-format", "json",
 		"--listen", r.address, "--data", r.folder, "--database-url", database.String(), "--redis-url", c.redis.URL)
 	cmd.Args = append(cmd.Args, c.flags...)

@@ -16,7 +16,8 @@ import (
 // proxy passes each connection on to one of its targets, and can cut or stall them all.
 type proxy struct {
 	net.Listener
-	mu sync.Mutex
+	mu      sync.Mutex
+	targets []string
 	// line ends when the connections that were made under it are cut.
 	line context.Context
 	end  context.CancelFunc
@@ -28,7 +29,7 @@ func startProxy(t *testing.T, targets ...string) *proxy {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
-	p := &proxy{Listener: listener}
+	p := &proxy{Listener: listener, targets: targets}
 	p.mend()
 	t.Cleanup(func() {
 		p.cut()
@@ -41,7 +42,7 @@ func startProxy(t *testing.T, targets ...string) *proxy {
 				return
 			}
 			p.mu.Lock()
-			go p.relay(p.line, conn, targets[rand.N(len(targets))])
+			go p.relay(p.line, conn, p.targets[rand.N(len(p.targets))])
 			p.mu.Unlock()
 		}
 	}()
@@ -79,6 +80,13 @@ func (v valve) Write(p []byte) (int, error) {
 func (p *proxy) stall() (mend func()) {
 	p.flow.Lock()
 	return sync.OnceFunc(p.flow.Unlock)
+}
+
+// point sends new connections elsewhere, as a change of a DNS name does.
+func (p *proxy) point(targets ...string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.targets = targets
 }
 
 func (p *proxy) url() string { return "http://" + p.Addr().String() }
