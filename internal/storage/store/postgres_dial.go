@@ -12,7 +12,7 @@ import (
 )
 
 // oldestPostgres is the first major version that Andon runs on.
-const oldestPostgres = 13
+const oldestPostgres = 12
 
 // ErrReadOnly means that the database's address leads to no server that takes writes, as during a failover.
 var ErrReadOnly = errors.New("PostgreSQL is read-only: it is a standby, or has been told to refuse writes")

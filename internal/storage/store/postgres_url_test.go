@@ -188,7 +188,7 @@ func TestAServerThatIsTooOldIsRefused(t *testing.T) {
 			&pgproto3.DataRow{Values: [][]byte{[]byte("11"), []byte("off"), []byte("1")}}, &pgproto3.CommandComplete{}, ready)
 	}()
 	_, err := store.Open(t.Context(), store.Config{PostgresURL: "postgres://andon@" + listener.Addr().String() + "/andon?sslmode=disable"})
-	require.ErrorContains(t, err, "PostgreSQL 11.22 is too old; upgrade it to version 13 or later")
+	require.ErrorContains(t, err, "PostgreSQL 11.22 is too old; upgrade it to version 12 or later")
 }
 
 func TestADatabaseThatWasNeverMigratedIsCalledThat(t *testing.T) {

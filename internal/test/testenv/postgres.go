@@ -3,6 +3,7 @@ package testenv
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -34,7 +35,7 @@ func Postgres(t testing.TB, prepare func(url string) error) string {
 		t.Fatalf("creating a database: %v", err)
 	}
 	t.Cleanup(func() {
-		if err := c.exec("DROP DATABASE " + pq.QuoteIdentifier(name) + " WITH (FORCE)"); err != nil {
+		if err := c.drop(name); err != nil {
 			t.Errorf("dropping the test's database: %v", err)
 		}
 	})
@@ -107,10 +108,25 @@ func (c *cluster) createTemplate(prepare func(url string) error) (string, error)
 		return "", err
 	}
 	// A database cannot be copied while anyone is connected to it.
+	return name, c.disconnect(name)
+}
+
+// disconnect ends every connection to a database, and lets nobody in again.
+func (c *cluster) disconnect(name string) error {
 	if err := c.exec("ALTER DATABASE " + pq.QuoteIdentifier(name) + " ALLOW_CONNECTIONS false"); err != nil {
-		return "", err
+		return err
 	}
-	return name, c.exec("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = " + pq.QuoteLiteral(name))
+	return c.exec("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = " + pq.QuoteLiteral(name))
+}
+
+func (c *cluster) drop(name string) error {
+	const syntaxError = "42601"
+	drop := "DROP DATABASE " + pq.QuoteIdentifier(name)
+	err := c.exec(drop + " WITH (FORCE)")
+	if pqErr, ok := errors.AsType[*pq.Error](err); ok && pqErr.Code == syntaxError { // PostgreSQL 12 cannot force it.
+		return errors.Join(c.disconnect(name), c.exec(drop))
+	}
+	return err
 }
 
 func (c *cluster) create(template string) (string, error) {
