@@ -87,6 +87,7 @@ func TestAPoolerThatCannotWorkIsRefusedWithNothingLeftOnIt(t *testing.T) {
 	for name, c := range map[string]struct{ mode, setting, remedy string }{
 		"transactions":         {"transaction", "default_pool_size = 1", tooOld},
 		"transactions in turn": {"transaction", "server_round_robin = 1\nmin_pool_size = 3", tooOld},
+		"too few sessions":     {"session", "default_pool_size = 1", "a pooler in between may have no connection to spare"},
 		"statements":           {"statement", "default_pool_size = 1", "its pool_mode must be session or transaction"},
 	} {
 		t.Run(name, func(t *testing.T) {

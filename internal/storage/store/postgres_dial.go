@@ -17,6 +17,8 @@ const oldestPostgres = 12
 // ErrReadOnly means that the database's address leads to no server that takes writes, as during a failover.
 var ErrReadOnly = errors.New("PostgreSQL is read-only: it is a standby, or has been told to refuse writes")
 
+var errNoSession = fmt.Errorf("%w, though it let Andon sign in; a pooler in between may have no connection to spare", errSilent)
+
 // postgresHosts connects to whichever of a URL's hosts is the primary.
 type postgresHosts struct {
 	*postgresURL
@@ -34,20 +36,23 @@ type session struct {
 }
 
 // connect returns an error that holds each host's.
-func (h *postgresHosts) connect(ctx context.Context, dial pgconn.DialFunc) (session, error) {
-	s, err := h.tryEach(ctx, dial, true)
+func (h *postgresHosts) connect(ctx context.Context, d dialer) (session, error) {
+	if d.life.Err() != nil {
+		return session{}, connectError{context.Cause(d.life)}
+	}
+	s, err := h.tryEach(ctx, d, true)
 	if h.standbyWillDo && errors.Is(err, ErrReadOnly) {
-		return h.tryEach(ctx, dial, false)
+		return h.tryEach(ctx, d, false)
 	}
 	return s, err
 }
 
-func (h *postgresHosts) tryEach(ctx context.Context, dial pgconn.DialFunc, mustWrite bool) (session, error) {
+func (h *postgresHosts) tryEach(ctx context.Context, d dialer, mustWrite bool) (session, error) {
 	var failures []error
 	first := int(h.favourite.Load())
 	for i := range h.hosts {
 		index := (first + i) % len(h.hosts)
-		s, err := signIn(ctx, h.config(index, dial), mustWrite)
+		s, err := signIn(ctx, h.config(index, d), d.life, mustWrite)
 		if err == nil {
 			h.favourite.Store(int64(index))
 			return s, nil
@@ -61,9 +66,9 @@ func (h *postgresHosts) tryEach(ctx context.Context, dial pgconn.DialFunc, mustW
 	return session{}, connectError{errors.Join(failures...)}
 }
 
-func (h *postgresHosts) config(index int, dial pgconn.DialFunc) *pgconn.Config {
+func (h *postgresHosts) config(index int, d dialer) *pgconn.Config {
 	config := h.hosts[index].Copy()
-	config.DialFunc = dial
+	config.DialFunc = d.dial
 	return config
 }
 
@@ -72,17 +77,17 @@ type connectError struct{ error }
 
 func (e connectError) Unwrap() error { return e.error }
 
-func signIn(ctx context.Context, config *pgconn.Config, mustWrite bool) (session, error) {
+func signIn(ctx context.Context, config *pgconn.Config, life lifetime, mustWrite bool) (session, error) {
 	ctx, cancel := context.WithTimeout(ctx, replyTimeout)
 	defer cancel()
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
-		return session{}, err
+		return session{}, life.explain(err)
 	}
 	state, err := askState(ctx, conn)
-	switch {
-	case errors.Is(err, errSilent), pgconn.Timeout(err):
-		err = fmt.Errorf("%w, though it let Andon sign in; a pooler in between may have no connection to spare", err)
+	switch err = life.explain(err); { // pgx would say only that the connection is closed.
+	case errors.Is(err, errSilent), err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		err = errNoSession
 	case err != nil:
 	case state.major < oldestPostgres:
 		err = fmt.Errorf("PostgreSQL %s is too old; upgrade it to version %d or later", conn.ParameterStatus("server_version"), oldestPostgres)
@@ -136,7 +141,7 @@ func withRemedy(err error) error {
 	switch text := err.Error(); {
 	case errors.Is(err, ErrReadOnly):
 		return fmt.Errorf("%w; connect to the primary", err)
-	case !signingIn:
+	case errors.Is(err, errNoSession), !signingIn && !errors.Is(err, errSilent):
 		return err
 	case strings.Contains(text, "server refused TLS"):
 		return errors.New("PostgreSQL does not offer TLS; turn that on, or add sslmode=disable to the URL")

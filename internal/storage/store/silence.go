@@ -140,23 +140,29 @@ func (w *watchdog) renew(running context.Context, which *lifetime) {
 	}
 }
 
-// dialer makes connections that end with a lifetime of the watchdog's.
-func (w *watchdog) dialer(within *lifetime) pgconn.DialFunc {
-	dialer := &net.Dialer{KeepAlive: -1, KeepAliveConfig: w.hosts.keepAlive} // The second overrides the first, if it is enabled.
-	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		life := w.current(within)
-		if life.Err() != nil {
-			return nil, &net.OpError{Op: "dial", Net: network, Err: context.Cause(life)}
-		}
-		ctx, cancel := context.WithCancel(ctx)
-		defer cancel()
-		defer context.AfterFunc(life, cancel)()
-		conn, err := dialer.DialContext(ctx, network, address)
-		if err != nil {
-			return nil, life.explain(err)
-		}
-		return &watchedConn{Conn: conn, life: life, unwatch: context.AfterFunc(life, func() { _ = conn.Close() })}, nil
+// dialer makes connections that end with one lifetime of the watchdog's.
+type dialer struct {
+	life      lifetime
+	keepAlive net.KeepAliveConfig
+}
+
+func (w *watchdog) dialer(within *lifetime) dialer {
+	return dialer{w.current(within), w.hosts.keepAlive}
+}
+
+func (d dialer) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	if d.life.Err() != nil {
+		return nil, d.life.explain(net.ErrClosed)
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(d.life, cancel)()
+	system := net.Dialer{KeepAlive: -1, KeepAliveConfig: d.keepAlive} // The second overrides the first, if it is enabled.
+	conn, err := system.DialContext(ctx, network, address)
+	if err != nil {
+		return nil, d.life.explain(err)
+	}
+	return &watchedConn{Conn: conn, life: d.life, unwatch: context.AfterFunc(d.life, func() { _ = conn.Close() })}, nil
 }
 
 // explain names why the lifetime ended, in place of the closing that this led to.
