@@ -41,6 +41,7 @@ func TestDoctorTellsAMissingASoundAndADamagedStoreApart(t *testing.T) {
 	provider := llmtest.Start(t, llm.OpenAIChat)
 	u := withProvider(t, provider.Provider().BaseURL)
 	require.Regexp(t, `ok +store: there is no .* yet`, u.run("doctor"))
+	require.Regexp(t, `FAIL +guarantees: .*no server has set it up yet`, u.fail("doctor", "--deep"))
 	requireEmpty(t, u.home)
 
 	server := u.start("serve", "--listen", "127.0.0.1:0")
