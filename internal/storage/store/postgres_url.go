@@ -109,8 +109,9 @@ func parseRequiringTLS(url string) (*pgxpool.Config, error) {
 	return pool, nil
 }
 
+// hasKey does not count a key with no value.
 func hasKey(url, key string) bool {
-	return regexp.MustCompile(`(^|[?&\s])` + key + `\s*=`).MatchString(url)
+	return regexp.MustCompile(`(^|[?&\s])` + key + `\s*=\s*'?\w`).MatchString(url)
 }
 
 // triesTwice reports whether a host is tried both with and without TLS.
