@@ -3,7 +3,6 @@ package llm
 import (
 	"cmp"
 	"iter"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -13,9 +12,6 @@ import (
 // anthropicFormat is Anthropic's Messages API.
 type anthropicFormat struct{}
 
-// anthropicBlock is a block of content, or a delta to one.
-type anthropicBlock struct{ Type, Text, Thinking string }
-
 type anthropicStop struct {
 	StopReason  string                                 `json:"stop_reason"`
 	StopDetails struct{ Category, Explanation string } `json:"stop_details"`
@@ -23,14 +19,14 @@ type anthropicStop struct {
 
 type anthropicBody struct {
 	anthropicStop
-	Content []anthropicBlock
+	Content content
 }
 
 type anthropicEvent struct {
 	Type         string
-	ContentBlock anthropicBlock `json:"content_block"`
+	ContentBlock part `json:"content_block"`
 	Delta        struct {
-		anthropicBlock
+		part
 		anthropicStop
 	}
 }
@@ -55,7 +51,7 @@ func (anthropicFormat) readStream(events iter.Seq[[]byte], reply *Reply) *Failur
 	for data := range events {
 		event, root, failure := decode[anthropicEvent](data)
 		if failure != nil {
-			return failure
+			return failure.after(body.StopReason)
 		}
 		switch event.Type {
 		case "message_start":
@@ -65,7 +61,7 @@ func (anthropicFormat) readStream(events iter.Seq[[]byte], reply *Reply) *Failur
 		case "content_block_start":
 			body.Content = append(body.Content, event.ContentBlock)
 		case "content_block_delta":
-			body.Content = append(body.Content, event.Delta.anthropicBlock)
+			body.Content = append(body.Content, event.Delta.part)
 		case "message_delta":
 			body.anthropicStop = cmp.Or(event.Delta.anthropicStop, body.anthropicStop)
 			reply.Usage = anthropicUsage(root.Get("usage"), opening)
@@ -81,23 +77,13 @@ func (b anthropicBody) finish(reply *Reply) *Failure {
 		reply.Kind, reply.Text = Refusal, cmp.Or(b.StopDetails.Explanation, b.StopDetails.Category)
 		return nil
 	}
-	if b.StopReason != "end_turn" && b.StopReason != "stop_sequence" {
+	if !finishedWell(b.StopReason) {
 		return endedEarly(b.StopReason)
 	}
-	var answer, thinking strings.Builder
-	for _, block := range b.Content {
-		switch block.Type {
-		case "text", "text_delta":
-			answer.WriteString(block.Text)
-		case "thinking", "thinking_delta":
-			thinking.WriteString(block.Thinking)
-		case "redacted_thinking", "signature_delta":
-		default:
-			return unexpectedContent(block.Type)
-		}
-	}
-	reply.Kind, reply.Text, reply.Reasoning = Output, answer.String(), thinking.String()
-	return nil
+	var failure *Failure
+	reply.Kind = Output
+	reply.Text, reply.Reasoning, failure = b.Content.divide()
+	return failure
 }
 
 // anthropicUsage adds the cached tokens, which this API counts apart, to the input. What

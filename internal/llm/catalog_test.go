@@ -38,6 +38,10 @@ func TestEachVendorGetsItsOwnKeyAndFields(t *testing.T) {
 			"https://proxy.example/v1/chat/completions", "OPENAI_API_KEY", "max_tokens", "provider",
 		},
 		{
+			"azure", map[string]llm.Provider{"azure": {API: llm.OpenAIChat, BaseURL: "https://acme.services.ai.azure.com/openai/v1", APIKeyEnv: "MINE"}},
+			"https://acme.services.ai.azure.com/openai/v1/chat/completions", "MINE", "max_completion_tokens", "max_tokens",
+		},
+		{
 			"router", map[string]llm.Provider{"router": {API: llm.OpenAIChat, BaseURL: "https://openrouter.ai/api/v1", APIKeyEnv: "MINE"}},
 			"https://openrouter.ai/api/v1/chat/completions", "MINE", "provider.require_parameters", "max_completion_tokens",
 		},

@@ -26,15 +26,21 @@ type chatBody struct {
 }
 
 type chatMessage struct {
-	Content, Refusal, Reasoning string
-	ReasoningContent            string `json:"reasoning_content"`
+	Content            content
+	Refusal, Reasoning string
+	ReasoningContent   string `json:"reasoning_content"`
+}
+
+func (m chatMessage) empty() bool {
+	return len(m.Content) == 0 && m.Refusal == "" && m.Reasoning == "" && m.ReasoningContent == ""
 }
 
 // completion gathers the first choice of a reply.
 type completion struct {
-	content, refusal, reasoning strings.Builder
-	finishReason                string
-	hasChoice                   bool
+	content            content
+	refusal, reasoning strings.Builder
+	finishReason       string
+	hasChoice          bool
 }
 
 func (c *completion) add(data []byte, reply *Reply) *Failure {
@@ -45,19 +51,25 @@ func (c *completion) add(data []byte, reply *Reply) *Failure {
 		reply.Usage = chatUsage(usage)
 	}
 	if failure != nil {
-		return failure
+		return failure.after(cmp.Or(c.finishReason, root.Get("choices.0.finish_reason").Str))
 	}
 	for _, choice := range body.Choices {
 		if choice.Index != 0 {
 			continue
 		}
-		message := cmp.Or(choice.Delta, choice.Message)
+		message := choice.Delta
+		if message.empty() {
+			message = choice.Message
+		}
 		c.hasChoice = true
-		c.content.WriteString(message.Content)
+		c.content = append(c.content, message.Content...)
+		for _, part := range message.Content {
+			c.refusal.WriteString(part.Refusal)
+		}
 		c.refusal.WriteString(message.Refusal)
 		c.reasoning.WriteString(cmp.Or(message.Reasoning, message.ReasoningContent))
 		// A bad reason is final. A good one holds only if no more text follows it.
-		if c.finishReason == "" || c.finishReason == "stop" && (choice.FinishReason != "" || message != chatMessage{}) {
+		if c.finishReason == "" || finishedWell(c.finishReason) && (choice.FinishReason != "" || !message.empty()) {
 			c.finishReason = choice.FinishReason
 		}
 	}
@@ -65,16 +77,18 @@ func (c *completion) add(data []byte, reply *Reply) *Failure {
 }
 
 func (c *completion) finish(reply *Reply) *Failure {
-	reply.Reasoning = strings.TrimSpace(c.reasoning.String())
+	answer, thinking, failure := c.content.divide()
+	reply.Reasoning = paragraphs([]string{c.reasoning.String(), thinking})
 	switch {
-	case c.finishReason != "stop":
+	case !finishedWell(c.finishReason):
 		return endedEarly(c.finishReason)
 	case c.refusal.Len() > 0:
 		reply.Kind, reply.Text = Refusal, c.refusal.String()
+		return nil
 	default:
-		reply.Kind, reply.Text = Output, c.content.String()
+		reply.Kind, reply.Text = Output, answer
+		return failure
 	}
-	return nil
 }
 
 func (chatFormat) readWhole(data []byte, reply *Reply) *Failure {

@@ -1,6 +1,9 @@
 package llm
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // FailureClass says what could make a failed call succeed.
 type FailureClass string
@@ -11,7 +14,8 @@ const (
 	Retryable FailureClass = "retryable"
 	// Incomplete is a reply that began and did not end well, whatever it held by then.
 	Incomplete FailureClass = "incomplete"
-	// Misconfigured needs the operator: a key, a URL, a model's name or a quota.
+	// Misconfigured needs the operator: a key, a URL, a model's name, a quota, or a request
+	// that was rejected for a reason that is not known here.
 	Misconfigured FailureClass = "configuration"
 	// Capability means that the model cannot take this input or schema.
 	Capability FailureClass = "capability"
@@ -55,15 +59,26 @@ func unfinished() *Failure {
 // endedEarly is a reply that ended for any reason but that it was finished.
 func endedEarly(reason string) *Failure {
 	failure := failf(Incomplete, "stopped before its reply was finished").quoting(reason)
-	switch reason {
+	switch strings.ToLower(reason) {
 	case "":
 		return unfinished()
 	case "length", "max_tokens", "max_output_tokens":
 		failure.remedy = raiseOutputLimit
-	case "model_context_window_exceeded":
+	case "model_context_window_exceeded", "model_length":
 		failure.remedy = lowerInputLimit
+	case "content_filter":
+		failure.remedy = checkFilter
 	}
 	return failure
+}
+
+// after returns the failure of a reply that gave a reason for finishing, if any, and then this error.
+// A reply that had been cut short is incomplete, whatever a server then makes of its half of an answer.
+func (f *Failure) after(reason string) *Failure {
+	if reason == "" || reason == "error" || finishedWell(reason) {
+		return f
+	}
+	return endedEarly(reason).quoting(reason + ", and then: " + f.quoted)
 }
 
 func unexpectedContent(part string) *Failure {
@@ -80,6 +95,8 @@ const (
 	checkBilling     remedy = "check the account's credit and spending limits"
 	checkModel       remedy = "check the model's name, and the provider's api and baseUrl"
 	checkURL         remedy = "check the provider's api and baseUrl"
+	checkFilter      remedy = "the provider's content filter stopped it, so check the filter's settings or use another model"
+	checkProvider    remedy = "check the account, and that the model takes a JSON Schema and these token limits"
 	raiseTimeout     remedy = "if it is only slow, raise the provider's timeout"
 	raiseOutputLimit remedy = "raise the model's maxOutputTokens"
 	lowerInputLimit  remedy = "lower the model's maxInputTokens"

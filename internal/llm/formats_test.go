@@ -18,6 +18,9 @@ type reading struct {
 	says, reasoning string
 }
 
+// tooLong is an error that would by itself end a run for good.
+const tooLong = `"error":{"code":"context_length_exceeded","message":"Bad."}`
+
 func requireReadings(t *testing.T, api llm.API, readings map[string]reading) {
 	t.Helper()
 	for title, want := range readings {
@@ -60,6 +63,11 @@ func TestReadingResponses(t *testing.T) {
 			sent:  events(`{"type":"response.failed","response":{"status":"failed","error":{"code":"server_error","message":"Oops."}}}`),
 			class: llm.Retryable, says: "Oops.",
 		},
+		"content as text alone": {sent: whole(body("completed", `{"type":"message","content":"{}"}`)), kind: llm.Output, says: "{}"},
+		"an error beside the cap": {
+			sent:  whole(`{"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"},` + tooLong + `}`),
+			class: llm.Incomplete, says: "maxOutputTokens",
+		},
 		"a terminal event at odds with its response": {
 			sent: events(`{"type":"response.incomplete","response":` + body("completed", text) + `}`), class: llm.Incomplete,
 		},
@@ -74,18 +82,34 @@ func TestReadingChatCompletions(t *testing.T) {
 		return whole(`{"choices":[{"finish_reason":"stop","message":{` + fields + `}}]}`)
 	}
 	requireReadings(t, llm.OpenAIChat, map[string]reading{
-		"a refusal wins over text":       {sent: message(`"content":"{}","refusal":"No."`), kind: llm.Refusal, says: "No."},
-		"an empty refusal is none":       {sent: events(text, finish("stop")), kind: llm.Output, says: "{}"},
-		"a field of reasoning":           {sent: message(`"content":"{}","reasoning_content":"Why."`), kind: llm.Output, says: "{}", reasoning: "Why."},
-		"content of the wrong type":      {sent: message(`"content":7`), class: llm.Retryable},
-		"half a refusal":                 {sent: events(`{"choices":[{"delta":{"refusal":"I can"}}]}`), class: llm.Incomplete},
-		"DONE without a finish reason":   {sent: events(text, "[DONE]"), class: llm.Incomplete},
-		"an abort":                       {sent: events(text, finish("abort"), "[DONE]"), class: llm.Incomplete, says: "abort"},
-		"a content filter":               {sent: events(finish("content_filter")), class: llm.Incomplete, says: "content_filter"},
-		"a good reason after a bad one":  {sent: events(text, finish("length"), finish("stop")), class: llm.Incomplete},
-		"text after the finish":          {sent: events(finish("stop"), text, "[DONE]"), class: llm.Incomplete},
-		"an error after the finish":      {sent: events(text, finish("stop"), `{"error":{"code":502,"message":"Gone."}}`), class: llm.Retryable, says: "Gone."},
-		"an error in the choice":         {sent: whole(`{"choices":[{"finish_reason":"stop","error":{"code":402}}]}`), class: llm.Misconfigured, says: "credit"},
+		"a refusal wins over text":      {sent: message(`"content":"{}","refusal":"No."`), kind: llm.Refusal, says: "No."},
+		"an empty refusal is none":      {sent: events(text, finish("stop")), kind: llm.Output, says: "{}"},
+		"a field of reasoning":          {sent: message(`"content":"{}","reasoning_content":"Why."`), kind: llm.Output, says: "{}", reasoning: "Why."},
+		"content of the wrong type":     {sent: message(`"content":7`), class: llm.Retryable},
+		"half a refusal":                {sent: events(`{"choices":[{"delta":{"refusal":"I can"}}]}`), class: llm.Incomplete},
+		"DONE without a finish reason":  {sent: events(text, "[DONE]"), class: llm.Incomplete},
+		"an abort":                      {sent: events(text, finish("abort"), "[DONE]"), class: llm.Incomplete, says: "abort"},
+		"a content filter":              {sent: events(finish("content_filter")), class: llm.Incomplete, says: "content_filter"},
+		"a good reason after a bad one": {sent: events(text, finish("length"), finish("stop")), class: llm.Incomplete},
+		"text after the finish":         {sent: events(finish("stop"), text, "[DONE]"), class: llm.Incomplete},
+		"an error after the finish":     {sent: events(text, finish("stop"), `{"error":{"code":502,"message":"Gone."}}`), class: llm.Retryable, says: "Gone."},
+		"an error in the choice":        {sent: whole(`{"choices":[{"finish_reason":"stop","error":{"code":402}}]}`), class: llm.Misconfigured, says: "credit"},
+		"another word for the end":      {sent: events(text, finish("eos"), "[DONE]"), kind: llm.Output, says: "{}"},
+		"text after that word":          {sent: events(finish("eos"), text), class: llm.Incomplete},
+		"an error after the cap":        {sent: events(text, finish("length"), "{"+tooLong+"}"), class: llm.Incomplete, says: "Bad.; raise the model's maxOutputTokens"},
+		"an error beside the cap":       {sent: whole(`{"choices":[{"finish_reason":"length",` + tooLong + `}]}`), class: llm.Incomplete, says: "maxOutputTokens"},
+		"an error as the reason":        {sent: events(`{"error":{"code":402},"choices":[{"finish_reason":"error"}]}`), class: llm.Misconfigured, says: "credit"},
+		"no content":                    {sent: message(`"content":null,"refusal":"No."`), kind: llm.Refusal, says: "No."},
+		"a part that refuses":           {sent: message(`"content":[{"type":"text","text":"{}"},{"type":"refusal","refusal":"No."}]`), kind: llm.Refusal, says: "No."},
+		"an unknown part":               {sent: message(`"content":[{"type":"text","text":"{}"},{"type":"image_url"}]`), class: llm.Incomplete, says: "image_url"},
+		"a list of parts": {
+			sent: message(`"content":[{"type":"thinking","thinking":[{"type":"text","text":"Why."}]},{"type":"text","text":"{"},{"type":"text","text":"}"}]`),
+			kind: llm.Output, says: "{}", reasoning: "Why.",
+		},
+		"parts and then text in a stream": {
+			sent: events(`{"choices":[{"delta":{"content":[{"type":"thinking","thinking":[{"type":"text","text":"Why."}]}]}}]}`, text, finish("stop")),
+			kind: llm.Output, says: "{}", reasoning: "Why.",
+		},
 		"comments between the events":    {sent: events(text+"\n\n: PROCESSING", finish("stop")), kind: llm.Output, says: "{}"},
 		"an error in a field of its own": {sent: events(text+"\n\nerror: "+`{"type":"exceed_context_size_error"}`, "[DONE]"), class: llm.Capability, says: "maxInputTokens"},
 	})
@@ -102,13 +126,18 @@ func TestReadingAnthropicMessages(t *testing.T) {
 		return whole(`{"stop_reason":"` + reason + `","stop_details":null,"content":[{"type":"text","text":"{}"}]}`)
 	}
 	requireReadings(t, llm.Anthropic, map[string]reading{
-		"a refusal discards text": {sent: body("refusal"), kind: llm.Refusal},
-		"a paused turn":           {sent: body("pause_turn"), class: llm.Incomplete, says: "pause_turn"},
-		"a full context":          {sent: body("model_context_window_exceeded"), class: llm.Incomplete, says: "maxInputTokens"},
-		"no terminal event":       {sent: events(text, end), class: llm.Incomplete},
-		"no stop reason":          {sent: events(text, stop), class: llm.Incomplete},
-		"a tool call":             {sent: events(`{"type":"content_block_start","content_block":{"type":"tool_use"}}`, end, stop), class: llm.Incomplete, says: "tool_use"},
-		"an error event":          {sent: events(text, `{"type":"error","error":{"type":"overloaded_error","message":"Busy."}}`), class: llm.Retryable, says: "Busy."},
+		"a refusal discards text":                {sent: body("refusal"), kind: llm.Refusal},
+		"a paused turn":                          {sent: body("pause_turn"), class: llm.Incomplete, says: "pause_turn"},
+		"a full context":                         {sent: body("model_context_window_exceeded"), class: llm.Incomplete, says: "maxInputTokens"},
+		"no terminal event":                      {sent: events(text, end), class: llm.Incomplete},
+		"no stop reason":                         {sent: events(text, stop), class: llm.Incomplete},
+		"a tool call":                            {sent: events(`{"type":"content_block_start","content_block":{"type":"tool_use"}}`, end, stop), class: llm.Incomplete, says: "tool_use"},
+		"an error event":                         {sent: events(text, `{"type":"error","error":{"type":"overloaded_error","message":"Busy."}}`), class: llm.Retryable, says: "Busy."},
+		"a compatible server's word for the end": {sent: body("stop"), kind: llm.Output, says: "{}"},
+		"an error after the cap": {
+			sent:  events(text, `{"type":"message_delta","delta":{"stop_reason":"max_tokens"}}`, `{"type":"error",`+tooLong+`}`),
+			class: llm.Incomplete, says: "maxOutputTokens",
+		},
 		"signatures are left out": {
 			sent: events(
 				`{"type":"content_block_start","content_block":{"type":"redacted_thinking","data":"opaque"}}`,

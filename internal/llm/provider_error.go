@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"strings"
 
 	"github.com/tidwall/gjson"
 )
@@ -60,11 +59,9 @@ func providerError(status int, body []byte) *Failure {
 		}
 	}
 	code, kind := detail.Get("code"), detail.Get("type").Str
-	if status == http.StatusOK && code.Type == gjson.Number {
-		status = int(code.Int())
+	if status == http.StatusOK {
+		status = cmp.Or(int(code.Int()), status)
 	}
-	failure.Class, failure.remedy = classify(status, detail.Get("details.error_code").Str, code.Str, kind)
-
 	failure.quoted = cmp.Or(detail.Get("message").Str, detail.Str, string(body))
 	if name := cmp.Or(code.Str, kind); name != "" {
 		failure.quoted = name + ": " + failure.quoted
@@ -73,49 +70,7 @@ func providerError(status int, body []byte) *Failure {
 	if upstream := detail.Get("metadata.raw").Str; upstream != "" {
 		failure.quoted += ": " + upstream
 	}
+	failure.Class, failure.remedy = classify(status, failure.quoted,
+		detail.Get("details.error_code").Str, detail.Get("details.0.reason").Str, detail.Get("innererror.code").Str, code.Str, kind)
 	return failure
-}
-
-// classify goes by an error's names, the most exact first, and then by its status.
-func classify(status int, names ...string) (FailureClass, remedy) {
-	invalid := false
-	for _, name := range names {
-		switch name {
-		case "insufficient_quota", "credit_balance_exhausted", "organization_usage_limit_exceeded", "billing_error":
-			return Misconfigured, checkBilling
-		case "invalid_api_key", "authentication_error":
-			return Misconfigured, checkKey
-		case "permission_error":
-			return Misconfigured, checkAccess
-		case "model_not_found", "not_found_error":
-			return Misconfigured, checkModel
-		case "context_length_exceeded", "exceed_context_size_error", "request_too_large":
-			return Capability, lowerInputLimit
-		case "invalid_request_error", "invalid_prompt":
-			invalid = true
-		}
-		if strings.Contains(name, "_spend_limit_") {
-			return Misconfigured, checkBilling
-		}
-	}
-	switch {
-	case status == http.StatusUnauthorized:
-		return Misconfigured, checkKey
-	case status == http.StatusPaymentRequired:
-		return Misconfigured, checkBilling
-	case status == http.StatusForbidden:
-		return Misconfigured, checkAccess
-	case status == http.StatusNotFound:
-		return Misconfigured, checkModel
-	case status == http.StatusMethodNotAllowed, status/100 == 3:
-		return Misconfigured, checkURL
-	case status == http.StatusRequestEntityTooLarge:
-		return Capability, lowerInputLimit
-	case status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooManyRequests, status/100 == 5:
-		return Retryable, noRemedy
-	case status/100 == 4, invalid:
-		return Capability, noRemedy
-	default:
-		return Retryable, noRemedy
-	}
 }

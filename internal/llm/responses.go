@@ -18,7 +18,7 @@ type responseBody struct {
 
 type responseItem struct {
 	Type, Status, Phase string
-	Content, Summary    []struct{ Type, Text, Refusal string }
+	Content, Summary    content
 }
 
 func (responsesFormat) readWhole(data []byte, reply *Reply) *Failure {
@@ -28,7 +28,7 @@ func (responsesFormat) readWhole(data []byte, reply *Reply) *Failure {
 	reply.Usage = newUsage(tokens(usage.Get("input_tokens")), tokens(usage.Get("input_tokens_details.cached_tokens")), tokens(usage.Get("output_tokens")))
 	switch {
 	case failure != nil:
-		return failure
+		return failure.after(root.Get("incomplete_details.reason").Str)
 	case body.Status == "" && body.Output == nil:
 		return notAReply(data)
 	case body.Status != "completed":
@@ -57,7 +57,7 @@ func readResponseItems(items []responseItem, reply *Reply) (failure *Failure) {
 			switch {
 			case part.Type == "refusal":
 				refusals = append(refusals, part.Refusal)
-			case part.Type != "output_text":
+			case part.Type != "output_text" && part.Type != "text":
 				failure = unexpectedContent(part.Type)
 			case item.Phase == "" || item.Phase == "final_answer":
 				answer.WriteString(part.Text)

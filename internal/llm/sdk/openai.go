@@ -3,6 +3,7 @@ package sdk
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/openai/openai-go/v3"
@@ -12,6 +13,9 @@ import (
 
 	"github.com/andon/andon/internal/llm"
 )
+
+// openAIDomains are where OpenAI and Azure serve OpenAI's own API.
+var openAIDomains = []string{"openai.com", "openai.azure.com", "services.ai.azure.com", "cognitiveservices.azure.com", "api.cognitive.microsoft.com"}
 
 func openAIOptions(to llm.Target, response **http.Response) []option.RequestOption {
 	return []option.RequestOption{
@@ -67,7 +71,7 @@ func sendChatCompletion(ctx context.Context, to llm.Target, request llm.Request)
 	}
 	// No one field suits all: Ollama reads only max_tokens, OpenAI's reasoning models reject
 	// it, and OpenAI rejects the two together.
-	if limit := openai.Int(int64(request.MaxOutputTokens)); isAt(to, "openai.com") || isAt(to, "openai.azure.com") {
+	if limit := openai.Int(int64(request.MaxOutputTokens)); isAt(to, openAIDomains...) {
 		params.MaxCompletionTokens = limit
 	} else {
 		params.MaxTokens = limit
@@ -85,5 +89,7 @@ func sendChatCompletion(ctx context.Context, to llm.Target, request llm.Request)
 	return response, err
 }
 
-// isAt reports whether the provider's host is the domain, or under it.
-func isAt(to llm.Target, domain string) bool { return strings.HasSuffix("."+to.Host, "."+domain) }
+// isAt reports whether the provider's host is one of the domains, or under one.
+func isAt(to llm.Target, domains ...string) bool {
+	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix("."+to.Host, "."+domain) })
+}
