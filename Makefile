@@ -1,6 +1,8 @@
 NODE_PROJECTS := internal/test/conformance examples/partner-feed web
 NODE_MODULES := $(NODE_PROJECTS:%=%/node_modules/.package-lock.json)
 CHROMIUM := $(shell command -v chromium || command -v chromium-browser || command -v google-chrome)
+# The versions of Python's MCP SDK conflict, so each has an environment of its own.
+MCP_VENVS := $(patsubst %.txt,%.venv/installed,$(wildcard internal/agent/mcpgate/testdata/python/mcp-*.txt))
 
 # For example: make test-go TESTFLAGS=-race PACKAGES=./supervisor
 PACKAGES ?= ./...
@@ -49,6 +51,13 @@ ifneq ($(or $(CI),$(and $(CHROMIUM),$(shell command -v npm),$(shell command -v p
 else
 	@echo "SKIPPED the dashboard's tests, which need Chromium, Node.js and Python 3 on PATH."
 endif
+
+test-go: $(if $(shell python3 -c 'import ensurepip, sys; sys.version_info >= (3, 11) and print("yes")' 2>/dev/null),$(MCP_VENVS))
+
+$(MCP_VENVS): %.venv/installed: %.txt
+	python3 -m venv --clear $*.venv
+	$*.venv/bin/pip install --quiet --disable-pip-version-check --no-deps --no-compile --requirement $<
+	touch $@
 
 # Runs Claude Code, Codex and Gemini CLI from PATH against scripted models, with no network but loopback.
 # For example: make test-agents RUN=BadNight

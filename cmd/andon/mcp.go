@@ -36,9 +36,13 @@ func mcpGatewayCommand() *cobra.Command {
 		Long: `Start SERVER, and serve its tools on standard input and output, each call through the gate.
 Give this command to an MCP host in place of the server's own.
 
+SERVER may be the URL of a remote server that speaks Streamable HTTP. Its credential comes from
+this command's environment: after the URL, give --bearer-env VARIABLE or --header-env HEADER=VARIABLE.
+
 Under "andon worker" it acts in the worker's run. Otherwise it needs --factory, --policy and a
 worker's --token, and starts a run that lasts until the host hangs up.`,
-		Example: "  andon mcp --factory tools --policy mcp -- npx -y @modelcontextprotocol/server-filesystem ~/notes",
+		Example: `  andon mcp --factory tools --policy mcp -- npx -y @modelcontextprotocol/server-filesystem ~/notes
+  andon mcp --factory tools --policy mcp -- https://mcp.example/mcp --bearer-env ACME_TOKEN`,
 	}
 	conn := newConnection(cmd)
 	cmd.Flag("token").Usage = "a worker token's `SECRET`"
@@ -65,8 +69,8 @@ worker's --token, and starts a run that lasts until the host hangs up.`,
 			return err
 		}
 		config.ServerURL, config.Upstream = endpoint.URL, upstreamOf(cmd, args)
-		var lower func()
-		if config.Upstream.Wall, lower, err = walls.raise(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+		lower, err := walls.raiseAround(cmd, &config.Upstream)
+		if err != nil {
 			return err
 		}
 		defer lower()
@@ -90,17 +94,18 @@ func mcpCatalogCommand() *cobra.Command {
 		Use:   "catalog [flags] -- SERVER [ARG...]",
 		Short: "Draft a policy from an MCP server's tools",
 		Long: `Start SERVER, list its tools, and print a factory file with a policy for them. In the draft every
-call waits for a person. What the server says about its tools is only in the comments.`,
+call waits for a person. What the server says about its tools is only in the comments.
+SERVER may be a URL, as for "andon mcp".`,
 		Example: "  andon mcp catalog -- npx -y @modelcontextprotocol/server-filesystem ~/notes > tools.yaml",
 		PreRunE: func(*cobra.Command, []string) error {
 			return cmp.Or(definition.CheckName(draft.Factory), definition.CheckName(draft.Policy))
 		},
 	}
 	walls := newWallFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		server := upstreamOf(cmd, args)
-		var lower func()
-		if server.Wall, lower, err = walls.raise(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+		lower, err := walls.raiseAround(cmd, &server)
+		if err != nil {
 			return err
 		}
 		defer lower()
@@ -122,13 +127,22 @@ func takeServer(cmd *cobra.Command, prefix *string) {
 	cmd.Flags().StringVar(prefix, "prefix", "", "put `TEXT` before each tool's name, to keep servers apart")
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 0 || cmd.ArgsLenAtDash() != 0 {
-			return errors.New(`missing "-- SERVER", the command that starts the MCP server`)
+			return errors.New(`missing "-- SERVER", the command that starts the MCP server or its URL`)
 		}
 		if err := mcpgate.CheckName(*prefix); *prefix != "" && err != nil {
 			return fmt.Errorf("--prefix: %w", err)
 		}
 		return nil
 	}
+}
+
+// raiseAround raises the wall for a server that is a program. A remote one starts nothing here.
+func (f *wallFlags) raiseAround(cmd *cobra.Command, server *upstream.Config) (lower func(), err error) {
+	if upstream.IsRemote(server.Command) {
+		return func() {}, nil
+	}
+	server.Wall, lower, err = f.raise(cmd.Context(), cmd.ErrOrStderr())
+	return lower, err
 }
 
 func upstreamOf(cmd *cobra.Command, command []string) upstream.Config {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,12 +60,33 @@ func ServeMCP() {
 	if err != nil {
 		panic(err)
 	}
+	_ = newTools(journal).Run(context.Background(), &mcp.StdioTransport{})
+	os.Exit(0)
+}
+
+// Handler serves the same tools over Streamable HTTP, in this process, so "die" must not be called.
+// With sessions it speaks the older revisions, and without them the newest.
+func (s MCPServer) Handler(t testing.TB, sessions bool) http.Handler {
+	t.Helper()
+	journal, err := os.OpenFile(s.journal, os.O_APPEND|os.O_WRONLY, 0)
+	require.NoError(t, err)
+	served := newTools(journal)
+	t.Cleanup(func() {
+		for session := range served.Sessions() {
+			_ = session.Close()
+		}
+		_ = journal.Close()
+	})
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return served.Server },
+		&mcp.StreamableHTTPOptions{Stateless: !sessions, PropagateRequestCancellation: !sessions})
+}
+
+func newTools(journal *os.File) tools {
 	s := tools{mcp.NewServer(&mcp.Implementation{Name: "test"}, &mcp.ServerOptions{PageSize: 2, Instructions: "Pay with care."}), journal}
 	for _, name := range []string{"echo", "pay", "fail", "broken", "ask", "hang", "die", "env", "change"} {
 		s.add(name, "The tool "+name+".")
 	}
-	_ = s.Run(context.Background(), &mcp.StdioTransport{})
-	os.Exit(0)
+	return s
 }
 
 type tools struct {

@@ -26,7 +26,7 @@ type Config struct {
 
 	// Browser is the path of Chromium, or empty for no browser.
 	Browser string
-	// Servers are the commands of MCP servers. Environ is what they inherit, less Andon's variables and Secrets.
+	// Servers are the commands or addresses of MCP servers. Environ is what they inherit, less Andon's variables and Secrets.
 	Servers          [][]string
 	Environ, Secrets []string
 	// Wall, if set, is what the browser and the servers start inside.

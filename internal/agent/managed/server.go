@@ -20,11 +20,17 @@ type server struct {
 }
 
 func startServer(ctx context.Context, config Config, command []string) (*server, error) {
-	started, err := upstream.Start(ctx, upstream.Config{Command: command, Environ: config.Environ, Secrets: config.Secrets, Wall: config.Wall, Stderr: config.Log.Writer()})
+	withheld := slices.Clone(config.Secrets)
+	if !upstream.IsRemote(command) { // A program could show the model its environment.
+		for _, other := range config.Servers {
+			withheld = append(withheld, upstream.Credentials(other, config.Environ)...)
+		}
+	}
+	started, err := upstream.Start(ctx, upstream.Config{Command: command, Environ: config.Environ, Secrets: withheld, Wall: config.Wall, Stderr: config.Log.Writer()})
 	if err != nil {
 		return nil, err
 	}
-	s := &server{Server: started, name: command[0]}
+	s := &server{Server: started, name: started.Label()}
 	if s.tools, err = s.list(ctx); err != nil {
 		s.Close()
 		return nil, err

@@ -35,11 +35,7 @@ func (g *gateway) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.
 	}
 	progress.endWait()
 
-	// A person may have taken hours, and not every server says when its tools change.
-	if g.pauses.Load() != pauses {
-		g.tools.refresh(ctx)
-	}
-	if err := g.checkStart(action, claim); err != nil {
+	if err := g.checkStart(ctx, action, claim, g.pauses.Load() != pauses); err != nil {
 		g.report(ctx, claim, client.ReceiptFor(nil, client.NotDone(err)))
 		return denial(action, err), nil
 	}
@@ -54,7 +50,13 @@ func (g *gateway) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.
 	return answer.Result, nil
 }
 
-func (g *gateway) checkStart(action client.Action, claim client.Claim) error {
+func (g *gateway) checkStart(ctx context.Context, action client.Action, claim client.Claim, paused bool) error {
+	// A person may have taken hours, and not every server says when its tools change.
+	if paused || g.upstream.Remote() {
+		if err := g.tools.refresh(ctx); err != nil && g.upstream.Remote() {
+			return err
+		}
+	}
 	if claim.CheckExpiry() != nil {
 		return errors.New("its permit expired first; call it again")
 	}

@@ -48,6 +48,10 @@ policies:
   open:
     actions: {"*": {effect: read}}
     rules: [{allow: "true"}]
+  payer:
+    onDeny: reject
+    actions: {pay: {effect: transaction}}
+    rules: [{deny: arguments.amount > 100, reason: That is too much.}, {allow: "true"}]
   prefixed:
     actions: {bank.echo: {effect: read}}
     rules: [{allow: "true"}]

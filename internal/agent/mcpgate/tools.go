@@ -68,9 +68,10 @@ func (f *toolFilter) open(ctx context.Context) (err error) {
 	return nil
 }
 
-// refresh withdraws every tool if the server will not say what they are now. It keeps the last
-// catalog if Andon will not, since the gate judges each call by the true one.
-func (f *toolFilter) refresh(ctx context.Context) {
+// refresh withdraws every tool if a program will not say what they are now. Those of a remote server
+// stay shown through an outage, and each call asks again. It keeps the last catalog if Andon does not
+// answer, since the gate judges each call by the true one. Its error has been logged.
+func (f *toolFilter) refresh(ctx context.Context) error {
 	// A host that gives up on one request must not cost it all of its tools.
 	ctx = context.WithoutCancel(ctx)
 	f.refreshing.Lock()
@@ -82,7 +83,10 @@ func (f *toolFilter) refresh(ctx context.Context) {
 	if err != nil {
 		f.Log.Print(plaintext.Line(err.Error()))
 	}
-	f.filter(tools, true)
+	if err == nil || !f.upstream.Remote() {
+		f.filter(tools, true)
+	}
+	return err
 }
 
 // filter shows or withholds each tool, and counts those that are shown.
@@ -171,7 +175,7 @@ func (f *toolFilter) middleware(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		switch request := request.(type) {
 		case *mcp.ListToolsRequest:
-			f.refresh(ctx)
+			_ = f.refresh(ctx)
 		case *mcp.CallToolRequest:
 			if err := f.check(request.Params.Name); err != nil {
 				message := fmt.Sprintf("Andon did not call %.128q: %v", request.Params.Name, err)

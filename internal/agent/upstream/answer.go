@@ -20,7 +20,8 @@ type Outcome string
 
 // The outcomes.
 const (
-	// NotSent proves that nothing happened: none of the request left this process.
+	// NotSent proves that nothing happened: none of the request left this process, or a remote
+	// server turned away its credential or its session.
 	NotSent Outcome = "NOT_SENT"
 	// Succeeded is a result that is not an error.
 	Succeeded Outcome = "SUCCEEDED"

@@ -4,8 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"net/http"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 )
@@ -20,11 +23,18 @@ type Progress struct {
 // server is told to cancel and the answer is [Lost]. onProgress may be nil, and must not block.
 func (s *Server) Call(ctx context.Context, tool string, arguments json.RawMessage, onProgress func(Progress)) Answer {
 	answer := s.call(ctx, tool, arguments, onProgress)
-	answer.environ, answer.arguments = s.environ, arguments
+	answer.environ, answer.arguments = s.config.Environ, arguments
 	return answer
 }
 
 func (s *Server) call(ctx context.Context, tool string, arguments json.RawMessage, onProgress func(Progress)) Answer {
+	// The link is read first: one that replaces it has its notice ready before it can be seen.
+	l := s.link.Load()
+	if s.Remote() && s.remote.unreported.Swap(false) {
+		return failure(NotSent, sessionLost)
+	}
+	ctx, stop := s.whileOpen(ctx)
+	defer stop()
 	params := &mcp.CallToolParams{Name: tool}
 	if len(arguments) > 0 {
 		params.Arguments = arguments
@@ -36,16 +46,37 @@ func (s *Server) call(ctx context.Context, tool string, arguments json.RawMessag
 		defer s.progress.Delete(token)
 	}
 	var err error
-	seen := s.wire.observe(ctx, func(ctx context.Context) { _, err = s.session.CallTool(ctx, params) })
+	seen := l.wire.observe(ctx, func(ctx context.Context) { _, err = l.CallTool(ctx, params) })
+	undelivered, overHTTP := errors.AsType[*deliveryError](err)
 	switch {
 	case !seen.id.IsValid():
-		return failure(NotSent, "The call was not sent to the MCP server, so nothing happened: %v.", err)
+		return unanswered(NotSent, s.plain(err))
+	case overHTTP && undelivered.outcome == NotSent && undelivered.status == http.StatusNotFound:
+		l.lossKnown.Store(true)
+		return failure(NotSent, sessionLost)
+	case overHTTP:
+		return unanswered(undelivered.outcome, undelivered)
 	case seen.response == nil:
-		return failure(Lost, "The MCP server did not answer, so the call may or may not have taken effect: %v.", err)
-	case seen.response.Error != nil:
-		return failure(Failed, "The MCP server answered with an error: %v", seen.response.Error)
-	default:
+		return unanswered(Lost, s.plain(err))
+	case seen.response.Error == nil:
 		return answerOf(seen.response.Result)
+	}
+	// For a stream that ends too soon, the SDK makes up a response with an error of its own.
+	if _, fromServer := errors.AsType[*jsonrpc.Error](seen.response.Error); !fromServer {
+		return unanswered(Lost, seen.response.Error)
+	}
+	return unanswered(Failed, seen.response.Error)
+}
+
+// unanswered explains a call that has no result.
+func unanswered(outcome Outcome, why error) Answer {
+	switch outcome {
+	case NotSent:
+		return failure(outcome, "The call was not sent to the MCP server, or not let in, so nothing happened: %v.", why)
+	case Failed:
+		return failure(outcome, "The MCP server answered with an error: %v", why)
+	default:
+		return failure(outcome, "The MCP server did not answer, so the call may or may not have taken effect: %v.", why)
 	}
 }
 

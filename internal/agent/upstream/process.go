@@ -1,7 +1,6 @@
 package upstream
 
 import (
-	"cmp"
 	"io"
 	"os"
 	"os/exec"
@@ -22,7 +21,9 @@ const exitGrace = time.Second
 // process is a server's program, and our ends of its standard input and output.
 type process struct {
 	*procgroup.Group
-	input, output *os.File
+	input *os.File
+	// messages is its output without the lines that it logs there.
+	messages *filtered
 	// end returns once the whole group has gone.
 	end func()
 }
@@ -42,7 +43,7 @@ func startProcess(config Config) (*process, error) {
 
 	secrets := secret.NewLocal().Remembering()
 	secrets.AddEnviron(config.Environ)
-	stderr := secrets.Writer(cmp.Or(config.Stderr, io.Discard))
+	stderr := secrets.Writer(config.Stderr)
 	cmd := exec.Command(config.Command[0], config.Command[1:]...) //nolint:noctx // It is ended through its group.
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdin, stdout, stderr, exitGrace
 	// A nil environment would mean all of ours.
@@ -52,10 +53,13 @@ func startProcess(config Config) (*process, error) {
 		_, _ = input.Close(), output.Close()
 		return nil, err
 	}
-	p := &process{Group: group, input: input, output: output}
+	strays := secrets.Writer(config.Stderr)
+	p := &process{Group: group, input: input, messages: messagesOf(output, strays)}
 	p.end = sync.OnceFunc(func() {
 		p.stop()
 		_ = stderr.Close() // A log that cannot be written to cannot be told so either.
+		<-p.messages.done
+		_ = strays.Close()
 	})
 	go func() {
 		<-p.Exited()
@@ -79,5 +83,17 @@ func (p *process) stop() {
 	}
 	p.Kill()
 	// An answer may still be in the pipe, and a process that left the group may hold it open.
-	time.AfterFunc(exitGrace, func() { _ = p.output.Close() })
+	time.AfterFunc(exitGrace, func() { _ = p.messages.Close() })
+}
+
+// lockedWriter lets a program's two streams share a log.
+type lockedWriter struct {
+	mu sync.Mutex
+	to io.Writer
+}
+
+func (w *lockedWriter) Write(data []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.to.Write(data)
 }

@@ -1,13 +1,16 @@
-// Package upstream runs an MCP server as a child process, and calls its tools so that what
-// became of each call is known as well as it can be. It gates nothing: its callers do.
+// Package upstream runs an MCP server as a child process, or reaches one over Streamable HTTP, and
+// calls its tools so that what became of each call is known as well as it can be. It gates nothing:
+// its callers do.
 package upstream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -16,78 +19,90 @@ import (
 )
 
 const (
-	// startTimeout leaves a package runner the time to download the server.
-	startTimeout = 2 * time.Minute
-	listTimeout  = 30 * time.Second
+	listTimeout = 30 * time.Second
 	// maxPages ends a list whose cursors go round in a circle.
 	maxPages = 1000
 )
 
 // Config says how to start a server.
 type Config struct {
-	// Command is the program and its arguments. It speaks MCP on standard input and output.
+	// Command is a program that speaks MCP on standard input and output, and its arguments. Or it is
+	// a remote server's URL, followed by any --bearer-env VARIABLE and --header-env HEADER=VARIABLE.
 	Command []string
-	// Environ is its environment, less every ANDON_ variable and any that holds one of Secrets.
+	// Environ is the program's environment, less every ANDON_ variable and any that holds one of Secrets.
+	// A remote server's credentials are read from it.
 	Environ []string
 	Secrets []string
-	// Wall, if set, is what the server starts inside.
+	// Wall, if set, is what the program starts inside.
 	Wall *wall.Wall
-	// Stderr receives the server's own, with its secrets masked. It may be nil.
+	// Stderr receives the program's own, and the lines of its output that are not messages, with its
+	// secrets masked. It may be nil.
 	Stderr io.Writer
 	// Version is Andon's, as told to the server.
 	Version string
+
+	// firstTimeout is set only by tests.
+	firstTimeout time.Duration
 }
 
 // Server is a running MCP server. It is safe for concurrent use.
 type Server struct {
-	program string
-	environ []string
-	process *process
-	wire    *wire
-	session *mcp.ClientSession
+	config Config
+	// label is the program's name, or the remote server's host.
+	label string
+	// link is replaced only for a remote server.
+	link atomic.Pointer[link]
+	// remote is nil for a program.
+	remote  *remote
 	changed chan struct{}
 	// progress holds a func(Progress) for each call under way, by its token.
 	progress sync.Map
-	done     chan struct{}
+
+	// open ends at Close, and takes the requests under way with it.
+	open  context.Context
+	close func()
+	// end returns once the server has gone, and done is closed.
+	end  func()
+	done chan struct{}
 }
 
-// Start starts a server and greets it. The server outlives ctx, until [Server.Close].
+// Start starts or reaches a server, and greets it. The server outlives ctx, until [Server.Close].
 func Start(ctx context.Context, config Config) (*Server, error) {
 	if len(config.Command) == 0 {
 		return nil, errors.New("name the command that starts the MCP server")
 	}
-	process, err := startProcess(config)
-	if err != nil {
-		return nil, fmt.Errorf("cannot start the MCP server: %w", err)
+	config.Stderr = &lockedWriter{to: cmp.Or(config.Stderr, io.Discard)}
+	s := &Server{config: config, label: config.Command[0], changed: make(chan struct{}, 1), done: make(chan struct{})}
+	start := s.startProgram
+	if IsRemote(config.Command) {
+		start = s.startRemote
 	}
-	s := &Server{
-		program: config.Command[0], environ: config.Environ, process: process,
-		wire:    &wire{transport: &mcp.IOTransport{Reader: process.output, Writer: process.input}},
-		changed: make(chan struct{}, 1), done: make(chan struct{}),
+	if err := start(ctx); err != nil {
+		return nil, err
 	}
-	client := mcp.NewClient(&mcp.Implementation{Name: "andon", Version: config.Version}, &mcp.ClientOptions{
-		// No roots, sampling or elicitation: each would be a way round the gate.
-		Capabilities: &mcp.ClientCapabilities{},
-		// The SDK would otherwise repeat a call, and a permit is good for one.
-		MultiRoundTrip:              &mcp.MultiRoundTripOptions{Disabled: true},
-		ToolListChangedHandler:      s.onChange,
-		ProgressNotificationHandler: s.onProgress,
-	})
-	ctx, cancel := context.WithTimeout(ctx, startTimeout)
-	defer cancel()
-	if s.session, err = client.Connect(ctx, s.wire, nil); err != nil {
-		process.end()
-		if exit := process.Wait(); exit != nil {
-			err = fmt.Errorf("%w (%w)", err, exit)
+	open, abandon := context.WithCancel(context.WithoutCancel(ctx))
+	s.open, s.close = open, sync.OnceFunc(func() {
+		defer abandon()
+		if s.Remote() { // A program has its last moments to answer.
+			abandon()
 		}
-		return nil, fmt.Errorf("%s did not answer like an MCP server on standard input and output: %w", s.program, err)
-	}
-	go func() {
-		_ = s.session.Wait()
-		process.end()
-		close(s.done)
-	}()
+		s.end()
+	})
 	return s, nil
+}
+
+// Remote reports whether the server is reached over HTTP. Such a server is not heard when its tools
+// change, and only [Server.Tools] replaces a session that it has lost, so list them before each call.
+func (s *Server) Remote() bool { return s.remote != nil }
+
+// whileOpen returns a context that also ends when the server is closed.
+func (s *Server) whileOpen(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	stop := context.AfterFunc(s.open, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
 }
 
 func (s *Server) onChange(context.Context, *mcp.ToolListChangedRequest) {
@@ -101,42 +116,57 @@ func (s *Server) onChange(context.Context, *mcp.ToolListChangedRequest) {
 // and changes that come close together may be told as one.
 func (s *Server) Changed() <-chan struct{} { return s.changed }
 
-// Done is closed once the server has gone, with all that it started.
+// Done is closed once a program has gone, with all that it started, or a remote server has been closed.
 func (s *Server) Done() <-chan struct{} { return s.done }
 
-// Close ends the server and all that it started. The answers to calls under way are lost.
-func (s *Server) Close() {
-	s.process.end()
-	<-s.done
-	_ = s.session.Close()
-}
+// Close ends a program and all that it started, or a remote server's session. The answers to calls under way are lost.
+func (s *Server) Close() { s.close() }
 
-// Name returns what the server calls itself, or else its program's name.
+// Label returns the program's name or the remote server's host, which is fit for a log.
+func (s *Server) Label() string { return s.label }
+
+// Name returns what the server calls itself, or else its label.
 func (s *Server) Name() string {
-	if about := s.session.InitializeResult().ServerInfo; about != nil && about.Name != "" {
+	if about := s.link.Load().InitializeResult().ServerInfo; about != nil && about.Name != "" {
 		return about.Name
 	}
-	return s.program
+	return s.label
 }
 
 // Instructions returns what the server says about using its tools.
-func (s *Server) Instructions() string { return s.session.InitializeResult().Instructions }
+func (s *Server) Instructions() string { return s.link.Load().InitializeResult().Instructions }
 
 // Tools lists all of the server's tools. Their names are distinct; all else is the server's
 // own word, and unchecked.
 func (s *Server) Tools(ctx context.Context) ([]*mcp.Tool, error) {
+	ctx, stop := s.whileOpen(ctx)
+	defer stop()
 	ctx, cancel := context.WithTimeout(ctx, listTimeout)
 	defer cancel()
+	current := s.link.Load()
+	tools, err := current.tools(ctx)
+	if s.Remote() && linkIsOver(err) {
+		if err = s.renew(ctx, current); err == nil {
+			tools, err = s.link.Load().tools(ctx)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s did not list its tools: %w", s.label, s.plain(err))
+	}
+	return tools, nil
+}
+
+func (l *link) tools(ctx context.Context) ([]*mcp.Tool, error) {
 	var tools []*mcp.Tool
 	named, cursor := map[string]bool{}, ""
 	for range maxPages {
-		page, err := s.session.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
+		page, err := l.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
 		if err != nil {
-			return nil, fmt.Errorf("%s did not list its tools: %w", s.program, err)
+			return nil, err
 		}
 		for _, tool := range page.Tools {
 			if named[tool.Name] {
-				return nil, fmt.Errorf("%s lists two tools named %q, so a rule could not tell them apart", s.program, tool.Name)
+				return nil, fmt.Errorf("it has two tools named %q, so a rule could not tell them apart", tool.Name)
 			}
 			named[tool.Name] = true
 			tools = append(tools, tool)
@@ -145,5 +175,5 @@ func (s *Server) Tools(ctx context.Context) ([]*mcp.Tool, error) {
 			return tools, nil
 		}
 	}
-	return nil, fmt.Errorf("%s lists its tools on more than %d pages", s.program, maxPages)
+	return nil, fmt.Errorf("the list has more than %d pages", maxPages)
 }

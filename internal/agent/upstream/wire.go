@@ -13,6 +13,8 @@ import (
 type wire struct {
 	mcp.Connection
 	transport mcp.Transport
+	// shared is set where all messages are written to one stream.
+	shared bool
 
 	mu      sync.Mutex
 	pending map[jsonrpc.ID]*exchange
@@ -25,7 +27,15 @@ type exchange struct {
 	response *jsonrpc.Response
 }
 
-type exchangeKey struct{}
+type (
+	exchangeKey struct{}
+	noNoticeKey struct{}
+)
+
+// withoutNotice keeps the server from being told that a request with this context has been given up.
+func withoutNotice(ctx context.Context) context.Context {
+	return context.WithValue(ctx, noNoticeKey{}, true)
+}
 
 // observe reports on the request that call sends with its context.
 func (w *wire) observe(ctx context.Context, call func(context.Context)) exchange {
@@ -44,17 +54,23 @@ func (w *wire) Connect(ctx context.Context) (_ mcp.Connection, err error) {
 	return w, err
 }
 
-// Write returns when ctx ends, even if the server has stopped reading. The message is then
-// still written whole, since half of one would spoil those that follow.
+// Write returns when ctx ends, even if the server has stopped reading. On a shared stream the
+// message is then still written whole, since half of one would spoil those that follow.
 func (w *wire) Write(ctx context.Context, message jsonrpc.Message) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	seen, observed := ctx.Value(exchangeKey{}).(*exchange)
-	if request, ok := message.(*jsonrpc.Request); observed && ok && request.IsCall() {
+	request, isRequest := message.(*jsonrpc.Request)
+	if isRequest && !request.IsCall() && ctx.Value(noNoticeKey{}) != nil {
+		return nil
+	}
+	if seen, observed := ctx.Value(exchangeKey{}).(*exchange); observed && isRequest && request.IsCall() {
 		w.mu.Lock()
 		seen.id, w.pending[request.ID] = request.ID, seen
 		w.mu.Unlock()
+	}
+	if !w.shared {
+		return w.Connection.Write(ctx, message)
 	}
 	written := make(chan error, 1)
 	go func() { written <- w.Connection.Write(context.WithoutCancel(ctx), message) }()
