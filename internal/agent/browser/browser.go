@@ -46,7 +46,7 @@ type Config struct {
 
 // Check starts the browser and ends it, to find out whether it can run here.
 func Check(ctx context.Context, config Config) error {
-	started, err := launch(ctx, config, nil, &traffic{})
+	started, err := launch(ctx, config, nil, newTraffic())
 	if err == nil {
 		started.close()
 	}
@@ -65,7 +65,7 @@ type Browser struct {
 }
 
 // New returns a browser that has yet to start.
-func New(config Config) *Browser { return &Browser{config: config, traffic: &traffic{}} }
+func New(config Config) *Browser { return &Browser{config: config, traffic: newTraffic()} }
 
 // Close ends Chromium and removes its profile.
 func (b *Browser) Close() {
@@ -91,7 +91,7 @@ func (b *Browser) Observe(ctx context.Context) (Observation, error) {
 	if b.tab == nil {
 		return Observation{URL: webpage.BlankURL, Page: webpage.Page{Elements: []webpage.Element{}}}, b.broken
 	}
-	if !b.traffic.idle() {
+	if !b.traffic.settle() {
 		// The page set out by itself. What has loaded by the time-out is what there is to see.
 		_ = b.within(ctx, b.awaitIdle)
 	}
@@ -125,7 +125,7 @@ func (b *Browser) within(ctx context.Context, work func(context.Context) error) 
 
 // awaitIdle waits until the page is idle, and says why not all of its requests are known to have been answered.
 func (b *Browser) awaitIdle(ctx context.Context) error {
-	for !b.traffic.idle() {
+	for !b.traffic.settle() {
 		if domain.Sleep(ctx, pollInterval) != nil {
 			break
 		}

@@ -30,6 +30,7 @@ type visit struct {
 	t               *testing.T
 	mux             *http.ServeMux
 	site, elsewhere string
+	alsoGranted     []string
 	seen            browser.Observation
 	// mayWrite is whether clicks have an outside effect.
 	mayWrite bool
@@ -41,6 +42,7 @@ type visit struct {
 func newVisit(t *testing.T) *visit {
 	t.Helper()
 	v := &visit{t: t, mayWrite: true, mux: http.NewServeMux(), Browser: browser.New(browser.Config{Path: testenv.Chromium(t), Timeout: time.Minute})}
+	v.SetPatience(time.Minute) // A busy machine must not make a page look as if it polled.
 	var strays atomic.Int32
 	elsewhere := httptest.NewUnstartedServer(http.NotFoundHandler())
 	elsewhere.Config.ConnState = func(net.Conn, http.ConnState) { strays.Add(1) }
@@ -79,7 +81,7 @@ func (v *visit) posted() []string {
 
 // act returns "STATUS RESULT".
 func (v *visit) act(action, arguments string) string {
-	bounds := browser.Bounds{Origins: []string{v.site}, MayWrite: v.mayWrite && action == "click", StartBy: time.Now().Add(time.Hour)}
+	bounds := browser.Bounds{Origins: append([]string{v.site}, v.alsoGranted...), MayWrite: v.mayWrite && action == "click", StartBy: time.Now().Add(time.Hour)}
 	receipt := client.ReceiptFor(v.Act(v.t.Context(), client.Action{Name: action, Arguments: json.RawMessage(arguments)}, bounds))
 	return strings.TrimSpace(fmt.Sprint(receipt.Status, " ", string(receipt.Result)))
 }

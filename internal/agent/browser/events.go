@@ -13,23 +13,24 @@ func (t *tab) onEvent(event any) {
 	switch e := event.(type) {
 	case *page.EventFrameRequestedNavigation:
 		if e.FrameID == t.frame && e.Disposition == page.ClientNavigationDispositionCurrentTab {
-			t.traffic.navigating(e.URL)
+			t.traffic.navigating(t.frame, e.URL)
 		}
 	case *page.EventFrameStartedLoading:
-		if e.FrameID == t.frame {
-			t.traffic.setLoading(true)
-		}
+		t.traffic.setLoading(e.FrameID, e.FrameID == t.frame, true)
 	case *page.EventFrameStoppedLoading:
-		if e.FrameID == t.frame {
-			t.traffic.setLoading(false)
-		}
+		t.traffic.setLoading(e.FrameID, e.FrameID == t.frame, false)
 	case *page.EventFrameNavigated:
-		if e.Frame.ID == t.frame {
-			t.traffic.newDocument()
-		}
+		t.traffic.newDocument(e.Frame.ID, e.Frame.ID == t.frame)
+	case *page.EventFrameDetached:
+		t.traffic.newDocument(e.FrameID, false)
+		t.traffic.setLoading(e.FrameID, false, false)
+	case *page.EventDomContentEventFired:
+		t.traffic.parsed()
 	case *network.EventRequestWillBeSent:
-		if awaited(e.Type) {
-			t.traffic.sent(e.RequestID, request{method: e.Request.Method, url: e.Request.URL, isPage: e.Type == network.ResourceTypeDocument && e.FrameID == t.frame})
+		if isDocument := e.Type == network.ResourceTypeDocument; awaited(e.Type) {
+			t.traffic.sent(e.RequestID, request{
+				method: e.Request.Method, url: e.Request.URL, frame: e.FrameID, isDocument: isDocument, isPage: isDocument && e.FrameID == t.frame,
+			})
 		}
 	case *network.EventResponseReceived:
 		t.traffic.answered(e.RequestID, e.Response.Status)

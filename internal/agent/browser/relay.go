@@ -1,12 +1,13 @@
 package browser
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
+	"mime"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/chromedp/cdproto/fetch"
@@ -28,11 +29,12 @@ func (t *tab) relay(paused *fetch.EventRequestPaused) {
 	ctx, abandon := context.WithCancel(t.ctx)
 	defer abandon()
 	id := network.RequestID(paused.RequestID)
-	if !t.traffic.admitWrite(id, request{method: paused.Request.Method, url: paused.Request.URL, abandon: abandon}) {
+	write := request{method: paused.Request.Method, url: paused.Request.URL, isDocument: paused.ResourceType == network.ResourceTypeDocument, abandon: abandon}
+	if !t.traffic.admitWrite(id, write, bodyOf(paused.Request)) {
 		t.fail(paused)
 		return
 	}
-	answer, err := sendOnce(ctx, paused.Request, t.writeTimeout)
+	answer, err := t.sendOnce(ctx, id, paused.Request)
 	if err != nil {
 		t.traffic.failed(id, err.Error(), false)
 		t.fail(paused)
@@ -45,16 +47,21 @@ func (t *tab) relay(paused *fetch.EventRequestPaused) {
 	}
 }
 
-func sendOnce(ctx context.Context, held *network.Request, timeout time.Duration) (answer fetch.FulfillRequestParams, err error) {
+func bodyOf(held *network.Request) string {
+	var body strings.Builder
+	for _, part := range held.PostDataEntries {
+		body.Write(part.Bytes)
+	}
+	return body.String()
+}
+
+// sendOnce counts a stream of events that outlasts patience as the write's answer, and goes on reading it.
+func (t *tab) sendOnce(ctx context.Context, id network.RequestID, held *network.Request) (answer fetch.FulfillRequestParams, err error) {
 	missing := func(part *network.PostDataEntry) bool { return part.Bytes == nil }
 	if (held.HasPostData && len(held.PostDataEntries) == 0) || slices.ContainsFunc(held.PostDataEntries, missing) {
 		return answer, errors.New("the body is streamed, and cannot be relayed")
 	}
-	var body bytes.Buffer
-	for _, part := range held.PostDataEntries {
-		body.Write(part.Bytes)
-	}
-	request, err := http.NewRequestWithContext(ctx, held.Method, held.URL, &body)
+	request, err := http.NewRequestWithContext(ctx, held.Method, held.URL, strings.NewReader(bodyOf(held)))
 	if err != nil {
 		return answer, err
 	}
@@ -66,7 +73,7 @@ func sendOnce(ctx context.Context, held *network.Request, timeout time.Duration)
 	request.Header.Del("Accept-Encoding") // The transport asks for what it can decode.
 
 	// A transport follows no redirect, and repeats nothing on a connection that is new.
-	response, err := (&http.Transport{DisableKeepAlives: true, ForceAttemptHTTP2: true, ResponseHeaderTimeout: timeout}).RoundTrip(request)
+	response, err := (&http.Transport{DisableKeepAlives: true, ForceAttemptHTTP2: true, ResponseHeaderTimeout: t.writeTimeout}).RoundTrip(request)
 	if err != nil {
 		return answer, err
 	}
@@ -76,6 +83,9 @@ func sendOnce(ctx context.Context, held *network.Request, timeout time.Duration)
 		for _, value := range values {
 			answer.ResponseHeaders = append(answer.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: value})
 		}
+	}
+	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind == "text/event-stream" || kind == "application/x-ndjson" {
+		defer time.AfterFunc(t.traffic.patience, func() { t.traffic.answered(id, int64(response.StatusCode)) }).Stop()
 	}
 	answer.Body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxRelayedBytes))
 	return answer, err

@@ -89,6 +89,23 @@ type snapshot struct {
 	Elements []webpage.Element `json:"elements"`
 	Forms    []wholeForm       `json:"forms"`
 	Unlisted int               `json:"unlisted"`
+	Unshown  []unshownFrame    `json:"unshown"`
+}
+
+// unshownFrame is a frame that a person would see, and whose document cannot be read.
+type unshownFrame struct {
+	Name string `json:"name"`
+	URL  string `json:"url"`
+	// Empty is set if it has no document yet.
+	Empty bool `json:"empty"`
+}
+
+func (f unshownFrame) hint() string {
+	why := "it is from another origin, is sandboxed, is not a web page or failed to load"
+	if f.Empty {
+		why = "it was blocked or has not loaded"
+	}
+	return fmt.Sprintf("The frame %q (%s) cannot be read or acted on: %s.", f.Name, f.URL, why)
 }
 
 type wholeForm struct {
@@ -118,6 +135,9 @@ func (t *tab) observe(ctx context.Context) (Observation, error) {
 	}
 	if taken.Unlisted > 0 {
 		seen.Page.Notes = append(seen.Page.Notes, fmt.Sprintf("%d elements far from the part in view are not listed. Scroll to them.", taken.Unlisted))
+	}
+	for _, frame := range taken.Unshown {
+		seen.Page.Notes = append(seen.Page.Notes, frame.hint())
 	}
 	if strings.HasPrefix(seen.URL, "chrome-error:") {
 		// Its buttons are Chromium's, and one of them would send the failed request again.
@@ -162,5 +182,5 @@ func (t *tab) stopLoading() {
 	ctx, cancel := context.WithTimeout(t.ctx, stopTimeout)
 	defer cancel()
 	_, _ = chromedp.Call(ctx, page.StopLoading, cdp.Empty{}) // A page that is stuck shows when it is next read.
-	t.traffic.setLoading(false)
+	t.traffic.setLoading(t.frame, true, false)
 }

@@ -4,35 +4,39 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
 
 	"github.com/andon/andon/internal/spec/webpage"
 )
 
-const (
-	// quietPeriod is how long a page must start nothing before it counts as idle.
-	quietPeriod = 200 * time.Millisecond
-	// writePeriod is how long an action that may write waits for a script to send one, or one more.
-	writePeriod = time.Second
-	maxNotes    = 10
-)
+const maxNotes = 10
 
 // traffic is what the tab may reach, and what it has been doing. It is safe for concurrent use.
 type traffic struct {
-	mu         sync.Mutex
-	origins    []string
-	blocked    string
-	notes      []string
-	loading    bool
-	lastActive time.Time
+	patience time.Duration
 
-	// unanswered is nil except during an action, whose requests it holds.
+	mu      sync.Mutex
+	origins []string
+	blocked string
+	notes   []string
+
+	page pageHistory
+	// loading has the frames, the tab's own among them, whose documents are still loading.
+	loading    map[cdp.FrameID]bool
 	unanswered map[network.RequestID]request
+	lastActive time.Time
+	// lastAnswered is the latest request to end, of those that are waited for briefly.
+	lastAnswered shape
+	// patientUntil is when only the requests that are waited for to the end still count.
+	patientUntil time.Time
+
+	// touching is set during an action on an element, and direct while that element's handlers run.
+	touching, direct bool
 	// unknown is why the action's outcome cannot be known.
 	unknown error
 	// confirm is whether the action says yes to a dialog.
@@ -45,18 +49,9 @@ type traffic struct {
 	admitted bool
 }
 
-type request struct {
-	method, url string
-	// isPage is set for the tab's own document.
-	isPage bool
-	// abandon is set for a write that is being relayed.
-	abandon func()
+func newTraffic() *traffic {
+	return &traffic{patience: defaultPatience, page: newPageHistory(), loading: map[cdp.FrameID]bool{}, unanswered: map[network.RequestID]request{}}
 }
-
-// decisive reports whether the action's outcome turns on the request's answer.
-func (r request) decisive() bool { return r.isPage || r.abandon != nil }
-
-func (r request) String() string { return fmt.Sprintf("%s %.200s", r.method, r.url) }
 
 func (t *traffic) lock() (unlock func()) {
 	t.mu.Lock()
@@ -67,57 +62,33 @@ func (t *traffic) lock() (unlock func()) {
 func (t *traffic) begin(bounds Bounds, confirm bool) {
 	defer t.lock()()
 	t.origins, t.mayWrite, t.confirm = bounds.Origins, bounds.MayWrite, confirm
-	t.unanswered, t.unknown, t.admitted = map[network.RequestID]request{}, nil, false
+	t.unknown, t.admitted = nil, false
+	// The page set out by itself, and that is no concern of this action.
+	maps.DeleteFunc(t.unanswered, func(_ network.RequestID, r request) bool { return r.wait == toTheEnd })
+}
+
+// touch is told just before an element is acted on.
+func (t *traffic) touch() {
+	defer t.lock()()
+	t.page.touched, t.touching, t.direct = true, true, true
 }
 
 // markActive starts the waits that follow an action.
 func (t *traffic) markActive() {
 	defer t.lock()()
-	t.lastActive, t.wrote = time.Now(), time.Now()
-}
-
-// conclude stops following an action, and returns why its outcome cannot be known, or nil.
-func (t *traffic) conclude() error {
-	defer t.lock()()
-	unknown := t.unknown
-	for _, waiting := range t.unanswered {
-		unknown = cmp.Or(unknown, fmt.Errorf("the site did not answer %s in time", waiting))
-		if waiting.abandon != nil {
-			waiting.abandon() // It must not arrive after a person has looked and found nothing.
-		}
-	}
-	t.mayWrite, t.confirm, t.unanswered, t.unknown = false, false, nil, nil
-	return unknown
-}
-
-func (t *traffic) idle() bool {
-	defer t.lock()()
-	if t.mayWrite && time.Since(t.wrote) < writePeriod {
-		return false
-	}
-	// A page whose own navigation was blocked may never say that it has loaded.
-	return (!t.loading || t.blocked != "") && len(t.unanswered) == 0 && time.Since(t.lastActive) >= quietPeriod
-}
-
-func (t *traffic) setLoading(loading bool) {
-	defer t.lock()()
-	t.loading, t.lastActive = loading, time.Now()
+	t.active()
+	t.wrote, t.direct = t.lastActive, false
 }
 
 // navigating is told of a navigation from the page itself, which is sooner than its request is held.
-func (t *traffic) navigating(address string) {
+func (t *traffic) navigating(page cdp.FrameID, address string) {
 	defer t.lock()()
 	if t.granted(address) {
-		t.loading = true
+		t.loading[page] = true
+		t.active()
 	} else if _, err := webpage.ParseURL(address); err == nil {
 		t.blocked = cmp.Or(t.blocked, address)
 	}
-}
-
-// newDocument stops waiting for what the last document asked for, of which Chromium says no more.
-func (t *traffic) newDocument() {
-	defer t.lock()()
-	maps.DeleteFunc(t.unanswered, func(_ network.RequestID, r request) bool { return !r.decisive() })
 }
 
 func (t *traffic) reaches(address string) bool {
@@ -126,52 +97,6 @@ func (t *traffic) reaches(address string) bool {
 }
 
 func (t *traffic) granted(address string) bool { return webpage.OnOrigin(address, t.origins) }
-
-// sent is also told of each redirect, which answers the request that had this ID.
-func (t *traffic) sent(id network.RequestID, r request) {
-	defer t.lock()()
-	delete(t.unanswered, id)
-	if t.unanswered != nil && t.granted(r.url) {
-		t.unanswered[id] = r
-	}
-}
-
-func (t *traffic) answered(id network.RequestID, status int64) {
-	defer t.lock()()
-	// A gateway's error says nothing of what the site behind it did.
-	if r, ours := t.end(id); ours && r.decisive() && status >= http.StatusInternalServerError {
-		t.unknown = fmt.Errorf("the site answered %s with the status %d", r, status)
-	}
-}
-
-func (t *traffic) failed(id network.RequestID, why string, cancelled bool) {
-	defer t.lock()()
-	if r, ours := t.end(id); ours && r.decisive() && !cancelled {
-		t.unknown = fmt.Errorf("%s got no answer: %s", r, why)
-	}
-}
-
-func (t *traffic) end(id network.RequestID) (request, bool) {
-	r, ours := t.unanswered[id]
-	if ours {
-		delete(t.unanswered, id)
-		if t.lastActive = time.Now(); r.abandon != nil {
-			t.wrote = t.lastActive
-		}
-	}
-	return r, ours
-}
-
-// admitWrite reports whether a write may leave, and if so follows it as one of the action's.
-func (t *traffic) admitWrite(id network.RequestID, r request) bool {
-	defer t.lock()()
-	if t.mayWrite {
-		t.unanswered[id], t.admitted = r, true
-	} else {
-		t.note("%s was blocked. A page may send one only during an action whose effect is write or transaction.", r.String())
-	}
-	return t.mayWrite
-}
 
 func (t *traffic) hasWritten() bool {
 	defer t.lock()()

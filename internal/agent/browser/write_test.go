@@ -65,7 +65,7 @@ func TestAnActionDuringWhichThePageWroteHasNotDefinitelyFailed(t *testing.T) {
 	t.Parallel()
 	v := newVisit(t)
 	v.serve("/busy", `<button disabled>Go</button><script>
-		const pay = `+"`"+`(async () => { for (;;) await fetch("${origin}/pay", {method: "POST"}).catch(() => {}) })()`+"`"+`;
+		const pay = `+"`"+`(async () => { for (;;) await fetch("${origin}/pay", {method: "POST", body: crypto.randomUUID()}).catch(() => {}) })()`+"`"+`;
 		new Worker(URL.createObjectURL(new Blob([pay])))</script>`)
 	v.open("/busy")
 	for receipt := ""; !strings.HasPrefix(receipt, "UNKNOWN"); {

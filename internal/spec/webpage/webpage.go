@@ -39,6 +39,8 @@ type Control struct {
 	Submits *Submission `json:"submits,omitempty"`
 	// Near is the text of the control's row, or around one in no form, which tells one row's button from the next.
 	Near string `json:"near,omitempty"`
+	// Frame is the address of the frame that the control is in, if it is in one.
+	Frame string `json:"frame,omitempty"`
 }
 
 // Submission is where a button sends its form.

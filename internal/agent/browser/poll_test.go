@@ -1,0 +1,110 @@
+package browser_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/andon/andon/internal/agent/browser"
+)
+
+const patience = time.Second
+
+// awaitText observes until the page shows the text.
+func (v *visit) awaitText(text string) {
+	v.t.Helper()
+	for deadline := time.Now().Add(time.Minute); !strings.Contains(v.seen.Text, text); v.observe() {
+		require.True(v.t, time.Now().Before(deadline), "%q is not in %q", text, v.seen.Text)
+	}
+}
+
+// hold serves a path that sends the start of an answer, if there is one, and never the end.
+func (v *visit) hold(path, kind, start string) {
+	v.mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
+		if start != "" {
+			w.Header().Set("Content-Type", kind)
+			_, _ = io.WriteString(w, start)
+			_ = http.NewResponseController(w).Flush()
+		}
+		<-r.Context().Done()
+	})
+}
+
+// The time-out is a minute, and an action that reached it would be UNKNOWN or would cut the page's connections.
+func TestAPageThatIsNeverIdleHoldsUpNoAction(t *testing.T) {
+	t.Parallel()
+	v := newVisit(t)
+	v.hold("/poll", "", "")
+	v.SetPatience(patience)
+	tried := make(chan struct{})
+	v.mux.HandleFunc("/tried", func(http.ResponseWriter, *http.Request) { close(tried) })
+	v.hold("/inbox", "", "")
+	v.hold("/events", "text/event-stream", "data: hello\n\n")
+	v.hold("/forever", "text/html", strings.Repeat(" ", 2000)+"<p>Ticker")
+	v.hold("/socket", "", "")
+	v.serve("/tick", "")
+	v.serve("/pay", "Paid")
+	v.serve("/start", `<iframe src=/forever></iframe><p id=out></p>
+		<button onclick="repoll(); fetch('/pay', {method: 'POST', body: 'pay'}).then((r) => r.text()).then((text) => out.append(text))">Pay</button>
+		<button onclick="fetch('/events', {method: 'POST', body: 'chat'})">Chat</button><script>
+		let polling, cursor = 0;
+		function repoll() { polling?.abort(); polling = new AbortController();
+			for (const address of ["/poll?after=" + cursor++, "/inbox?id=" + crypto.randomUUID()]) fetch(address, polling).catch(() => {}) }
+		repoll();
+		new EventSource("/events").onerror = new WebSocket(origin.replace("http", "ws") + "/socket").onerror = () => out.append("Cut");
+		setInterval(() => fetch("/tick?at=" + Date.now()), 100);
+		(async () => { for (let tries = 1; ; tries++) {
+			await fetch("/poll", {method: "POST", body: tries}).catch(() => new Promise((retry) => setTimeout(retry, 100)));
+			if (tries == 2) fetch("/tried");
+		} })();
+		</script>`)
+	require.Contains(t, fmt.Sprint(v.open("/start").Page.Notes), "still waiting for GET "+v.site+"/poll?after=0")
+	v.awaitText("Ticker")
+	<-tried
+
+	v.do("click", "Pay", "")
+	require.NotContains(t, fmt.Sprint(v.seen.Page.Notes), "still waiting for GET "+v.site+"/poll", "a known poll is not waited for")
+	require.Contains(t, v.seen.Page.Notes, "POST "+v.site+"/poll was blocked, since the page keeps sending it by itself.")
+	v.awaitText("Paid")
+	v.do("click", "Chat", "")
+	require.Equal(t, []string{"pay", "chat"}, v.posted())
+	require.NotContains(t, v.seen.Text, "Cut")
+}
+
+func TestAFormsOwnSlowRequestIsWaitedForBesideAPoll(t *testing.T) {
+	t.Parallel()
+	v := newVisit(t)
+	v.hold("/poll", "", "")
+	v.SetPatience(patience)
+	// The clock is what is tested: each answer comes after the browser would have given up on a poll.
+	var slow atomic.Int32
+	v.mux.HandleFunc("/slow", func(w http.ResponseWriter, _ *http.Request) {
+		<-time.After(patience + patience/2)
+		fmt.Fprint(w, "answer ", slow.Add(1))
+	})
+	v.serve("/start", `<button onclick="fetch('/poll?chat')">Connect</button><button onclick="fetch('/poll?pay')">Order</button><script>fetch("/poll"); const ask = (how) => void fetch("/slow", how).then((r) => r.text()).then((text) => out.append(text))</script>
+		<p id=out></p><form onsubmit="ask(); return false"><button>Search</button></form>
+		<button onclick="ask({method: 'POST'})">Pay</button>
+		<iframe srcdoc="<form action=/slow><button>Look up</button></form>"></iframe>`)
+	v.open("/start")
+	v.awaitText("Look up")
+	for i, name := range []string{"Search", "Pay", "Look up"} {
+		require.Equal(t, "SUCCEEDED", v.act("click", v.aim(name, "")))
+		require.EqualValues(t, i+1, slow.Load(), name)
+		v.awaitText(fmt.Sprint("answer ", i+1))
+	}
+
+	// What a click asks for and never gets is a poll, unless the click may have had an outside effect.
+	v.mayWrite = false
+	v.do("click", "Connect", "")
+	require.Contains(t, fmt.Sprint(v.seen.Page.Notes), "still waiting for GET "+v.site+"/poll?chat")
+	v.mayWrite = true
+	v.SetTimeout((browser.MorePatience + 1) * patience)
+	require.Regexp(t, "^UNKNOWN", v.act("click", v.aim("Order", "")))
+}
