@@ -46,14 +46,15 @@ globalThis[Symbol.for("andon")] ??= (() => {
   const around = (element, selector) => element && (element.closest(selector) ?? around(hostOf(element) ?? frameOf(element), selector));
   const slotted = (element) => [...element.querySelectorAll("slot")].flatMap((slot) => slot.assignedNodes({ flatten: true }));
 
-  // The elements whose innerText would leave out a shadow root, a slot or a frame. Each call from outside finds them anew.
-  let composed = new Set();
+  // The elements whose innerText would leave out a shadow root, a slot or a frame, each with its
+  // text once that has been worked out. Each call from outside finds them anew.
+  let composed = new Map();
 
   function findComposed() {
-    composed = new Set();
+    composed = new Map();
     for (let element of find("*")) {
       if (!ofElement(element, "shadowRoot") && !isFrame(element) && !is(element, "HTMLSlotElement")) continue;
-      for (; element && !composed.has(element); element = Reflect.get(Node.prototype, "parentElement", element)) composed.add(element);
+      for (; element && !composed.has(element); element = Reflect.get(Node.prototype, "parentElement", element)) composed.set(element, null);
     }
   }
 
@@ -65,10 +66,12 @@ globalThis[Symbol.for("andon")] ??= (() => {
 
   function textOf(element) {
     if (!element) return "";
-    if (composed.has(element)) {
-      const hidden = getComputedStyle(element).visibility !== "visible";
-      return shownIn(element).map((node) => (is(node, "Text") ? (hidden ? "" : node.data.replace(/\s+/g, " ")) : laidOut(node))).join("");
+    if (composed.get(element) === null) {
+      const shown = getComputedStyle(element).visibility === "visible";
+      const textIn = (node) => (is(node, "Text") && shown ? node.data.replace(/\s+/g, " ") : laidOut(node));
+      composed.set(element, shownIn(element).map(textIn).join(""));
     }
+    if (composed.has(element)) return composed.get(element);
     const isHTML = ofElement(element, "namespaceURI") === "http://www.w3.org/1999/xhtml";
     return isHTML ? Reflect.get(HTMLElement.prototype, "innerText", element) : element.textContent;
   }

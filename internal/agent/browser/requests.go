@@ -120,14 +120,14 @@ func (t *traffic) settle() bool {
 
 func (t *traffic) stopWaiting() {
 	if len(t.loading) > 0 {
-		t.note("The %s is still loading, and may change.", "page")
+		t.note("The page is still loading, and may change.")
 	}
 	clear(t.loading)
 	for id, r := range t.unanswered {
 		if r.wait == briefly {
 			r.wait = notAtAll
 			t.unanswered[id], t.page.polls[r.shape("")] = r, time.Now()
-			t.note("The page is still waiting for %s, and may change when that is answered.", r.String())
+			t.note("The page is still waiting for %s, and may change when that is answered.", r)
 		}
 	}
 	if time.Since(t.lastActive) < quietPeriod {
@@ -263,7 +263,7 @@ func (t *traffic) admitWrite(id network.RequestID, r request, body string) bool 
 	tries := t.page.habits[like]
 	switch {
 	case tries >= habitTries && t.mayWrite:
-		t.note("%s was blocked, since the page keeps sending it by itself.", r.String())
+		t.note("%s was blocked, since the page keeps sending it by itself.", r)
 		return false
 	case t.mayWrite:
 		r.wait = toTheEnd
@@ -272,7 +272,7 @@ func (t *traffic) admitWrite(id network.RequestID, r request, body string) bool 
 	case !r.isDocument && (tries > 0 || !t.page.touched && len(t.page.habits) < maxHabits):
 		t.page.habits[like]++
 	}
-	t.note("%s was blocked. A page may send one only during an action whose effect is write or transaction.", r.String())
+	t.note("%s was blocked. A page may send one only during an action whose effect is write or transaction.", r)
 	return false
 }
 

@@ -136,8 +136,8 @@ func (t *traffic) dialog(message string, asks bool) bool {
 	return yes
 }
 
-func (t *traffic) note(format, subject string) {
-	if note := fmt.Sprintf(format, subject); len(t.notes) < maxNotes && !slices.Contains(t.notes, note) {
+func (t *traffic) note(format string, args ...any) {
+	if note := fmt.Sprintf(format, args...); len(t.notes) < maxNotes && !slices.Contains(t.notes, note) {
 		t.notes = append(t.notes, note)
 	}
 }
