@@ -131,6 +131,8 @@ models:
   Settlement: {model: github.com/andon/andon/internal/engine/report.Settlement}
   CardAct: {model: github.com/andon/andon/internal/engine/report.CardAct}
   CardActKind: {model: github.com/andon/andon/internal/engine/report.CardActKind}
+  WorkOrderControls: {model: github.com/andon/andon/supervisor.OrderControls}
+  FactoryPause: {model: github.com/andon/andon/internal/engine/report.FactoryPause}
   CardControls: {model: github.com/andon/andon/supervisor.CardControls}
   Card:
     model: github.com/andon/andon/ent.Card

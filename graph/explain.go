@@ -30,6 +30,10 @@ func (r workOrderResolver) Standstill(ctx context.Context, order *ent.WorkOrder)
 	return report.StandstillOf(current, uses), err
 }
 
+func (workOrderResolver) Controls(_ context.Context, order *ent.WorkOrder) (*supervisor.OrderControls, error) {
+	return supervisor.OrderControlsOf(order), nil
+}
+
 func (r factoryResolver) LeadingCards(ctx context.Context, f *factory.Current) ([]*ent.Card, error) {
 	leading := func(s *sql.Selector) {
 		build := sql.Dialect(s.Dialect())
@@ -73,6 +77,10 @@ func (runResolver) HeldGist(_ context.Context, run *ent.Run) (*string, error) {
 		return nil, nil
 	}
 	return new(recovery.Gist(held.Action, held.Arguments)), nil
+}
+
+func (runResolver) RevokeRefusal(_ context.Context, run *ent.Run) (*string, error) {
+	return orNull(supervisor.RevokeRefusal(run)), nil
 }
 
 func (runResolver) LapsedApprovals(ctx context.Context, run *ent.Run) ([]*recovery.LapsedApproval, error) {

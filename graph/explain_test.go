@@ -92,3 +92,47 @@ func TestLeadingCardsAreTheOldestThreeOfEachStatusAtAStation(t *testing.T) {
 			`{"factory": {"leadingCards": [{"status": "RUNNING"}, {"status": "QUEUED"}, {"status": "QUEUED"}, {"status": "QUEUED"}]}}`)
 	})
 }
+
+func TestAnOrderAndARunSayWhichControlsAreOpen(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		id := w.Place("a docs/write")
+		run := w.Claim("writer")
+		const controls = `{ workOrders { nodes { controls { pauseRefusal resumeRefusal cancelRefusal } } } }`
+		revoke := fmt.Sprintf(`{ run(id: %q) { revokeRefusal } }`, run.ID)
+		requireData(t, w.Client, revoke, `{"run": {"revokeRefusal": null}}`)
+		requireData(t, w.Client, controls, `{"workOrders": {"nodes": [{"controls":
+			{"pauseRefusal": null, "resumeRefusal": "the work order is OPEN, not paused", "cancelRefusal": null}}]}}`)
+
+		Must(w.PauseWorkOrder(t.Context(), id))(t)
+		requireData(t, w.Client, controls, `{"workOrders": {"nodes": [{"controls":
+			{"pauseRefusal": "the work order is already paused", "resumeRefusal": null, "cancelRefusal": null}}]}}`)
+
+		Must(w.CancelWorkOrder(t.Context(), id))(t)
+		require.NotContains(t, Must(ask(t, w.Client, controls, ""))(t), "null")
+		require.Contains(t, Must(ask(t, w.Client, revoke, ""))(t), "the run has already ended")
+	})
+}
+
+func TestAFactorySaysWhoBeganItsLatestOwnPause(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		const ownPause = `{ factory(name: "shop") { ownPause { author } } }`
+		ada, bob := w.Person("ada", "OPERATOR"), w.Person("bob", "OPERATOR")
+		Must(ada.PauseFactory(t.Context(), "shop"))(t)
+		Must(ada.ResumeFactory(t.Context(), "shop"))(t)
+		Must(ada.PauseAll(t.Context()))(t)
+		requireData(t, w.Client, ownPause, `{"factory": {"ownPause": null}}`)
+
+		Must(bob.PauseFactory(t.Context(), "shop"))(t)
+		requireData(t, w.Client, ownPause, `{"factory": {"ownPause": {"author": "bob"}}}`)
+	})
+}
+
+func TestRunsAreListedByTheirFailure(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		w.Place(items(3)...)
+		w.Claim("writer").FailAlone("LINT")
+		w.Claim("writer").FailAlone("TESTS")
+		requireData(t, w.Client, `{ runs(filter: {failureCode: "LINT"}) { nodes { failureCode } } }`, `{"runs": {"nodes": [{"failureCode": "LINT"}]}}`)
+		requireData(t, w.Client, `{ runs(filter: {failureCode: "LINT", status: [QUEUED]}) { totalCount } }`, `{"runs": {"totalCount": 0}}`)
+	})
+}

@@ -5,6 +5,8 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/graph/model"
+	"github.com/andon/andon/internal/engine/factory"
+	"github.com/andon/andon/internal/engine/report"
 )
 
 func (r queryResolver) AllPause(ctx context.Context) (*ent.AllPause, error) {
@@ -18,4 +20,8 @@ func (r mutationResolver) AllPause(ctx context.Context) (*model.AllPausePayload,
 
 func (r mutationResolver) AllResume(ctx context.Context) (*model.AllPausePayload, error) {
 	return &model.AllPausePayload{}, r.Factories.ResumeAll(ctx)
+}
+
+func (r factoryResolver) OwnPause(ctx context.Context, f *factory.Current) (*report.FactoryPause, error) {
+	return report.OwnPause(ctx, r.Store.Read, f.Factory)
 }

@@ -26,6 +26,10 @@ func (r queryResolver) Runs(ctx context.Context, given *model.RunFilter, first *
 	f := orZero(given)
 	where := reachable(ctx, factoryColumn, f.Factory).key(entrun.FieldOrderID, f.WorkOrderID)
 	where = where.search(search.Query.Runs, f.Search).by(search.RunsOf, f.Person)
+	if f.FailureCode != nil && f.Status == nil {
+		f.Status = []domain.RunStatus{domain.RunFailed} // Only these have a code, and an index leads to them.
+	}
+	where = where.is(entrun.FieldFailureCode, f.FailureCode)
 	// The runs' index of statuses is in order of queue, so it cannot give the newest few of a common status.
 	if f.Status != nil && where.sought == nil && f.Since == nil && f.Until == nil {
 		where.sought, f.Status = []search.Condition{search.RunsIn(f.Status)}, nil

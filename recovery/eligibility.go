@@ -34,6 +34,17 @@ func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
 	return nil
 }
 
+// CheckRevoke refuses a run that cannot be revoked.
+func CheckRevoke(run *ent.Run) error {
+	switch {
+	case !run.Status.Live():
+		return fault.New(fault.RunNotActive, "%s", whyNotPaused(run))
+	case run.Kind != domain.WorkerRun:
+		return fault.New(fault.RecoveryNotAllowed, "only a worker's run can be revoked; settle the decision instead")
+	}
+	return nil
+}
+
 // whyNotPaused tells the loser of a race what became of the run, and who did that if the run knows.
 func whyNotPaused(run *ent.Run) string {
 	verbs := map[domain.Recovery]string{domain.RecoverApprove: "approved", domain.RecoverDecline: "declined", domain.RecoverClarify: "answered"}

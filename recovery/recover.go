@@ -76,11 +76,8 @@ func resume(tx *store.Tx, run *ent.Run, recovery domain.Recovery) {
 // Revoke ends a worker's run for good.
 func (s *Service) Revoke(ctx context.Context, runID string) (*ent.Run, error) {
 	return s.change(ctx, runID, func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
-		switch {
-		case !run.Status.Live():
-			return fault.New(fault.RunNotActive, "%s", whyNotPaused(run))
-		case run.Kind != domain.WorkerRun:
-			return fault.New(fault.RecoveryNotAllowed, "only a worker's run can be revoked; settle the decision instead")
+		if err := CheckRevoke(run); err != nil {
+			return err
 		}
 		Stop(tx, run, Reason{Code: Revoked, Source: domain.SourceOwner, Message: "Revoked by " + access.From(ctx).Name + "."})
 		return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/work"
 	"github.com/andon/andon/internal/storage/store"
+	"github.com/andon/andon/recovery"
 )
 
 // CardControls says why each thing that a person can do to a card would be refused now. "" means that it is open.
@@ -65,6 +66,23 @@ func controlsOf(piece *work.Piece, card *ent.Card, open *ent.Decision) CardContr
 	}
 	return controls
 }
+
+// OrderControls is [CardControls] for a work order.
+type OrderControls struct {
+	PauseRefusal, ResumeRefusal, CancelRefusal string
+}
+
+// OrderControlsOf asks the very checks that the operations make.
+func OrderControlsOf(order *ent.WorkOrder) *OrderControls {
+	return &OrderControls{
+		PauseRefusal:  refusalIn(work.CheckPause(order.Status)),
+		ResumeRefusal: refusalIn(work.CheckResume(order.Status)),
+		CancelRefusal: refusalIn(work.RequireLiveOrder(order.Status)),
+	}
+}
+
+// RevokeRefusal says why a run cannot be revoked now, or "" if it can.
+func RevokeRefusal(run *ent.Run) string { return refusalIn(recovery.CheckRevoke(run)) }
 
 func refusalIn(err error) string {
 	if refusal := fault.As(err); refusal != nil {

@@ -1,6 +1,7 @@
 import { defineConfig } from "@playwright/test";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import type { Options } from "./e2e/support/test";
 
 const chromium = (process.env.PATH ?? "")
   .split(delimiter)
@@ -17,9 +18,11 @@ const playwrightsOwn = [
   "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding,SuppressFullscreenFromUnfocusedView",
 ].join();
 
-export default defineConfig({
+export default defineConfig<Options>({
   testDir: "e2e",
   globalSetup: "./e2e/support/binary.ts",
+  // The main flows run again on PostgreSQL, with the browser at one replica and everyone else at the other.
+  projects: [{ name: "all" }, { name: "replicas", grep: /@main/, use: { replicated: true } }],
   fullyParallel: true,
   workers: 2,
   forbidOnly: Boolean(process.env.CI),

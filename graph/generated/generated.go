@@ -159,6 +159,7 @@ type FactoryResolver interface {
 	LeadingCards(ctx context.Context, obj *factory.Current) ([]*ent.Card, error)
 	Overview(ctx context.Context, obj *factory.Current) (*report.Overview, error)
 
+	OwnPause(ctx context.Context, obj *factory.Current) (*report.FactoryPause, error)
 	Queues(ctx context.Context, obj *factory.Current) ([]*work.Queue, error)
 	Tickets(ctx context.Context, obj *factory.Current, names []string) ([]*ent.Item, error)
 	Totals(ctx context.Context, obj *factory.Current) ([]*total.Declared, error)
@@ -329,6 +330,7 @@ type RunResolver interface {
 	Erasure(ctx context.Context, obj *ent.Run) (*erase.Erasure, error)
 	HeldGist(ctx context.Context, obj *ent.Run) (*string, error)
 	LapsedApprovals(ctx context.Context, obj *ent.Run) ([]*recovery.LapsedApproval, error)
+	RevokeRefusal(ctx context.Context, obj *ent.Run) (*string, error)
 
 	HeldRepeats(ctx context.Context, obj *ent.Run) (*ent.Permit, error)
 	UnresolvedDispatches(ctx context.Context, obj *ent.Run) ([]*ent.Permit, error)
@@ -412,6 +414,7 @@ type WorkOrderResolver interface {
 
 	Erasure(ctx context.Context, obj *ent.WorkOrder) (*erase.Erasure, error)
 	Standstill(ctx context.Context, obj *ent.WorkOrder) (*report.Standstill, error)
+	Controls(ctx context.Context, obj *ent.WorkOrder) (*supervisor.OrderControls, error)
 
 	States(ctx context.Context, obj *ent.WorkOrder) ([]*report.StateCount, error)
 	Concerns(ctx context.Context, obj *ent.WorkOrder) ([]*ent.InboxEntry, error)
@@ -1251,6 +1254,8 @@ type ErasurePlan @needs(anyOf: [ADMINISTER]) {
 	{Name: "../schema/explain.graphql", Input: `extend type WorkOrder {
   "Why nothing new starts in it, though it is open. Null if nothing stands in the way, or it is not open."
   standstill: Standstill
+  "What can be done to it now by a caller whose role allows it, and why the rest cannot. See also ` + "`" + `replanRefusal` + "`" + `."
+  controls: WorkOrderControls!
 }
 
 extend input WorkOrderBudgetSetInput {
@@ -1291,6 +1296,8 @@ extend type Run {
   heldGist: String @needs(anyOf: [READ])
   "The approvals of its held action that no longer count, since their people may no longer give them."
   lapsedApprovals: [LapsedApproval!]! @needs(anyOf: [READ])
+  "Why ` + "`" + `runRevoke` + "`" + ` would be refused now, for a caller whose role allows it. Null means that it is open."
+  revokeRefusal: String @needs(anyOf: [READ])
 }
 
 "What keeps an open order from starting anything."
@@ -1309,6 +1316,16 @@ type Standstill {
   kind: StandstillKind!
   "The same in a sentence, with what ends it."
   reason: String!
+}
+
+"Why each thing that a person can do to an order would be refused now. Null means that it is open."
+type WorkOrderControls {
+  "Why ` + "`" + `workOrderPause` + "`" + ` would be."
+  pauseRefusal: String
+  "Why ` + "`" + `workOrderResume` + "`" + ` would be."
+  resumeRefusal: String
+  "Why ` + "`" + `workOrderCancel` + "`" + ` would be."
+  cancelRefusal: String
 }
 
 "Why each thing that a person can do to a card would be refused now. Null means that it is open."
@@ -3731,6 +3748,11 @@ type WorkOrderPayload {
   overview: FactoryOverview!
 }
 
+extend input RunFilter {
+  "Only those that failed with this ` + "`" + `failureCode` + "`" + `."
+  failureCode: String
+}
+
 "What a factory has done lately."
 type FactoryOverview {
   "Each of the last 14 days in UTC, ending with today."
@@ -3741,15 +3763,15 @@ type FactoryOverview {
   questions: [QuestionCount!]!
 }
 
-"The runs that ended on one day."
+"The work that ended on one day."
 type DayOfWork {
   "When the day began."
   since: Time!
-  "The workers' runs that completed."
-  completed: Int!
+  "The items that finished. One is counted only if a run of it ended within the overview's days."
+  itemsFinished: Int!
   "The runs that failed."
-  failed: Int!
-  "What all of them used, those of supervisors too."
+  runsFailed: Int!
+  "What the runs that ended used, those of supervisors too."
   usage: Usage!
 }
 
@@ -3759,8 +3781,6 @@ type FailureCount {
   code: String!
   "How many failed so."
   runs: Int!
-  "The last five, latest first."
-  latest: [Run!]!
 }
 
 "The inbox entries of one kind."
@@ -3794,6 +3814,16 @@ extend type Mutation {
 extend type Factory {
   "Whether it has a pause of its own, which outlasts a pause of every factory."
   pausedItself: Boolean!
+  "Who began that pause, and when. Null if there is none."
+  ownPause: FactoryPause
+}
+
+"A factory's own pause, as its signed event has it."
+type FactoryPause {
+  "The name of the person or token that began it."
+  author: String!
+  "When it began."
+  createdAt: Time!
 }
 
 "A pause of every factory."
@@ -5506,10 +5536,10 @@ func (ec *executionContext) childFields_DayOfWork(ctx context.Context, field gra
 	switch field.Name {
 	case "since":
 		return ec.fieldContext_DayOfWork_since(ctx, field)
-	case "completed":
-		return ec.fieldContext_DayOfWork_completed(ctx, field)
-	case "failed":
-		return ec.fieldContext_DayOfWork_failed(ctx, field)
+	case "itemsFinished":
+		return ec.fieldContext_DayOfWork_itemsFinished(ctx, field)
+	case "runsFailed":
+		return ec.fieldContext_DayOfWork_runsFailed(ctx, field)
 	case "usage":
 		return ec.fieldContext_DayOfWork_usage(ctx, field)
 	}
@@ -5754,6 +5784,8 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_overview(ctx, field)
 	case "pausedItself":
 		return ec.fieldContext_Factory_pausedItself(ctx, field)
+	case "ownPause":
+		return ec.fieldContext_Factory_ownPause(ctx, field)
 	case "queues":
 		return ec.fieldContext_Factory_queues(ctx, field)
 	case "tickets":
@@ -5828,6 +5860,16 @@ func (ec *executionContext) childFields_FactoryOverview(ctx context.Context, fie
 	return nil, fmt.Errorf("no field named %q was found under type FactoryOverview", field.Name)
 }
 
+func (ec *executionContext) childFields_FactoryPause(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "author":
+		return ec.fieldContext_FactoryPause_author(ctx, field)
+	case "createdAt":
+		return ec.fieldContext_FactoryPause_createdAt(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FactoryPause", field.Name)
+}
+
 func (ec *executionContext) childFields_FactoryPayload(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "factory":
@@ -5894,8 +5936,6 @@ func (ec *executionContext) childFields_FailureCount(ctx context.Context, field 
 		return ec.fieldContext_FailureCount_code(ctx, field)
 	case "runs":
 		return ec.fieldContext_FailureCount_runs(ctx, field)
-	case "latest":
-		return ec.fieldContext_FailureCount_latest(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type FailureCount", field.Name)
 }
@@ -6606,6 +6646,8 @@ func (ec *executionContext) childFields_Run(ctx context.Context, field graphql.C
 		return ec.fieldContext_Run_heldGist(ctx, field)
 	case "lapsedApprovals":
 		return ec.fieldContext_Run_lapsedApprovals(ctx, field)
+	case "revokeRefusal":
+		return ec.fieldContext_Run_revokeRefusal(ctx, field)
 	case "startedAt":
 		return ec.fieldContext_Run_startedAt(ctx, field)
 	case "heldProposal":
@@ -7318,6 +7360,8 @@ func (ec *executionContext) childFields_WorkOrder(ctx context.Context, field gra
 		return ec.fieldContext_WorkOrder_erasure(ctx, field)
 	case "standstill":
 		return ec.fieldContext_WorkOrder_standstill(ctx, field)
+	case "controls":
+		return ec.fieldContext_WorkOrder_controls(ctx, field)
 	case "labels":
 		return ec.fieldContext_WorkOrder_labels(ctx, field)
 	case "orderedBy":
@@ -7350,6 +7394,18 @@ func (ec *executionContext) childFields_WorkOrderConnection(ctx context.Context,
 		return ec.fieldContext_WorkOrderConnection_totalCount(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type WorkOrderConnection", field.Name)
+}
+
+func (ec *executionContext) childFields_WorkOrderControls(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "pauseRefusal":
+		return ec.fieldContext_WorkOrderControls_pauseRefusal(ctx, field)
+	case "resumeRefusal":
+		return ec.fieldContext_WorkOrderControls_resumeRefusal(ctx, field)
+	case "cancelRefusal":
+		return ec.fieldContext_WorkOrderControls_cancelRefusal(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type WorkOrderControls", field.Name)
 }
 
 func (ec *executionContext) childFields_WorkOrderEdge(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -12970,16 +13026,16 @@ func (ec *executionContext) fieldContext_DayOfWork_since(_ context.Context, fiel
 	return graphql.NewScalarFieldContext("DayOfWork", field, false, false, "Time")
 }
 
-func (ec *executionContext) _DayOfWork_completed(ctx context.Context, field graphql.CollectedField, obj *report.Day) (ret graphql.Marshaler) {
+func (ec *executionContext) _DayOfWork_itemsFinished(ctx context.Context, field graphql.CollectedField, obj *report.Day) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_DayOfWork_completed(ctx, field)
+			return ec.fieldContext_DayOfWork_itemsFinished(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Completed, nil
+			return obj.ItemsFinished, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
@@ -12989,20 +13045,20 @@ func (ec *executionContext) _DayOfWork_completed(ctx context.Context, field grap
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_DayOfWork_completed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_DayOfWork_itemsFinished(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("DayOfWork", field, false, false, "Int")
 }
 
-func (ec *executionContext) _DayOfWork_failed(ctx context.Context, field graphql.CollectedField, obj *report.Day) (ret graphql.Marshaler) {
+func (ec *executionContext) _DayOfWork_runsFailed(ctx context.Context, field graphql.CollectedField, obj *report.Day) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
 		ec.OperationContext,
 		field,
 		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_DayOfWork_failed(ctx, field)
+			return ec.fieldContext_DayOfWork_runsFailed(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Failed, nil
+			return obj.RunsFailed, nil
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
@@ -13012,7 +13068,7 @@ func (ec *executionContext) _DayOfWork_failed(ctx context.Context, field graphql
 		true,
 	)
 }
-func (ec *executionContext) fieldContext_DayOfWork_failed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+func (ec *executionContext) fieldContext_DayOfWork_runsFailed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("DayOfWork", field, false, false, "Int")
 }
 
@@ -15276,6 +15332,38 @@ func (ec *executionContext) fieldContext_Factory_pausedItself(_ context.Context,
 	return graphql.NewScalarFieldContext("Factory", field, false, false, "Boolean")
 }
 
+func (ec *executionContext) _Factory_ownPause(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_ownPause(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Factory().OwnPause(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *report.FactoryPause) graphql.Marshaler {
+			return ec.marshalOFactoryPause2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐFactoryPause(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_ownPause(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FactoryPause(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Factory_queues(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15865,6 +15953,52 @@ func (ec *executionContext) fieldContext_FactoryOverview_questions(_ context.Con
 	return fc, nil
 }
 
+func (ec *executionContext) _FactoryPause_author(ctx context.Context, field graphql.CollectedField, obj *report.FactoryPause) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryPause_author(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Author, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryPause_author(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FactoryPause", field, false, false, "String")
+}
+
+func (ec *executionContext) _FactoryPause_createdAt(ctx context.Context, field graphql.CollectedField, obj *report.FactoryPause) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryPause_createdAt(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CreatedAt, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v time.Time) graphql.Marshaler {
+			return ec.marshalNTime2timeᚐTime(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryPause_createdAt(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FactoryPause", field, false, false, "Time")
+}
+
 func (ec *executionContext) _FactoryPayload_factory(ctx context.Context, field graphql.CollectedField, obj *model.FactoryPayload) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -16308,38 +16442,6 @@ func (ec *executionContext) _FailureCount_runs(ctx context.Context, field graphq
 }
 func (ec *executionContext) fieldContext_FailureCount_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("FailureCount", field, false, false, "Int")
-}
-
-func (ec *executionContext) _FailureCount_latest(ctx context.Context, field graphql.CollectedField, obj *report.FailureCount) (ret graphql.Marshaler) {
-	return graphql.ResolveField(
-		ctx,
-		ec.OperationContext,
-		field,
-		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.fieldContext_FailureCount_latest(ctx, field)
-		},
-		func(ctx context.Context) (any, error) {
-			return obj.Latest, nil
-		},
-		nil,
-		func(ctx context.Context, selections ast.SelectionSet, v []*ent.Run) graphql.Marshaler {
-			return ec.marshalNRun2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐRunᚄ(ctx, selections, v)
-		},
-		true,
-		true,
-	)
-}
-func (ec *executionContext) fieldContext_FailureCount_latest(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	fc = &graphql.FieldContext{
-		Object:     "FailureCount",
-		Field:      field,
-		IsMethod:   false,
-		IsResolver: false,
-		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
-			return ec.childFields_Run(ctx, field)
-		},
-	}
-	return fc, nil
 }
 
 func (ec *executionContext) _Grant_id(ctx context.Context, field graphql.CollectedField, obj *ent.Grant) (ret graphql.Marshaler) {
@@ -26070,6 +26172,29 @@ func (ec *executionContext) fieldContext_Run_lapsedApprovals(_ context.Context, 
 	return fc, nil
 }
 
+func (ec *executionContext) _Run_revokeRefusal(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Run_revokeRefusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.Run().RevokeRefusal(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *string) graphql.Marshaler {
+			return ec.marshalOString2ᚖstring(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_Run_revokeRefusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("Run", field, true, true, "String")
+}
+
 func (ec *executionContext) _Run_startedAt(ctx context.Context, field graphql.CollectedField, obj *ent.Run) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -32452,6 +32577,38 @@ func (ec *executionContext) fieldContext_WorkOrder_standstill(_ context.Context,
 	return fc, nil
 }
 
+func (ec *executionContext) _WorkOrder_controls(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrder_controls(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return ec.Resolvers.WorkOrder().Controls(ctx, obj)
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *supervisor.OrderControls) graphql.Marshaler {
+			return ec.marshalNWorkOrderControls2ᚖgithubᚗcomᚋandonᚋandonᚋsupervisorᚐOrderControls(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrder_controls(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "WorkOrder",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrderControls(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _WorkOrder_labels(ctx context.Context, field graphql.CollectedField, obj *ent.WorkOrder) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -32798,6 +32955,75 @@ func (ec *executionContext) _WorkOrderConnection_totalCount(ctx context.Context,
 }
 func (ec *executionContext) fieldContext_WorkOrderConnection_totalCount(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("WorkOrderConnection", field, true, false, "Int")
+}
+
+func (ec *executionContext) _WorkOrderControls_pauseRefusal(ctx context.Context, field graphql.CollectedField, obj *supervisor.OrderControls) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderControls_pauseRefusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.PauseRefusal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderControls_pauseRefusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderControls", field, false, false, "String")
+}
+
+func (ec *executionContext) _WorkOrderControls_resumeRefusal(ctx context.Context, field graphql.CollectedField, obj *supervisor.OrderControls) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderControls_resumeRefusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.ResumeRefusal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderControls_resumeRefusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderControls", field, false, false, "String")
+}
+
+func (ec *executionContext) _WorkOrderControls_cancelRefusal(ctx context.Context, field graphql.CollectedField, obj *supervisor.OrderControls) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_WorkOrderControls_cancelRefusal(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.CancelRefusal, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalOString2string(ctx, selections, v)
+		},
+		true,
+		false,
+	)
+}
+func (ec *executionContext) fieldContext_WorkOrderControls_cancelRefusal(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("WorkOrderControls", field, false, false, "String")
 }
 
 func (ec *executionContext) _WorkOrderEdge_cursor(ctx context.Context, field graphql.CollectedField, obj *model.Edge[*ent.WorkOrder]) (ret graphql.Marshaler) {
@@ -37495,7 +37721,7 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 		asMap[k] = v
 	}
 
-	fieldsInOrder := [...]string{"factory", "workOrderId", "kind", "status", "since", "until", "person", "search"}
+	fieldsInOrder := [...]string{"factory", "workOrderId", "kind", "status", "since", "until", "person", "search", "failureCode"}
 	for _, k := range fieldsInOrder {
 		v, ok := asMap[k]
 		if !ok {
@@ -37558,6 +37784,13 @@ func (ec *executionContext) unmarshalInputRunFilter(ctx context.Context, obj any
 				return it, err
 			}
 			it.Search = data
+		case "failureCode":
+			ctx := graphql.WithPathContext(ctx, graphql.NewPathWithField("failureCode"))
+			data, err := ec.unmarshalOString2ᚖstring(ctx, v)
+			if err != nil {
+				return it, err
+			}
+			it.FailureCode = data
 		}
 	}
 	return it, nil
@@ -40257,13 +40490,13 @@ func (ec *executionContext) _DayOfWork(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
-		case "completed":
-			out.Values[i] = ec._DayOfWork_completed(ctx, field, obj)
+		case "itemsFinished":
+			out.Values[i] = ec._DayOfWork_itemsFinished(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
-		case "failed":
-			out.Values[i] = ec._DayOfWork_failed(ctx, field, obj)
+		case "runsFailed":
+			out.Values[i] = ec._DayOfWork_runsFailed(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -41033,6 +41266,11 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "ownPause":
+			out.Values[i] = ec._Factory_ownPause(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "queues":
 			out.Values[i] = ec._Factory_queues(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -41290,6 +41528,44 @@ func (ec *executionContext) _FactoryOverview(ctx context.Context, sel ast.Select
 	return out
 }
 
+var factoryPauseImplementors = []string{"FactoryPause"}
+
+func (ec *executionContext) _FactoryPause(ctx context.Context, sel ast.SelectionSet, obj *report.FactoryPause) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, factoryPauseImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FactoryPause")
+		case "author":
+			out.Values[i] = ec._FactoryPause_author(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "createdAt":
+			out.Values[i] = ec._FactoryPause_createdAt(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var factoryPayloadImplementors = []string{"FactoryPayload"}
 
 func (ec *executionContext) _FactoryPayload(ctx context.Context, sel ast.SelectionSet, obj *model.FactoryPayload) graphql.Marshaler {
@@ -41523,11 +41799,6 @@ func (ec *executionContext) _FailureCount(ctx context.Context, sel ast.Selection
 			}
 		case "runs":
 			out.Values[i] = ec._FailureCount_runs(ctx, field, obj)
-			if out.Values[i] == graphql.Null {
-				out.Invalids++
-			}
-		case "latest":
-			out.Values[i] = ec._FailureCount_latest(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -44494,6 +44765,11 @@ func (ec *executionContext) _Run(ctx context.Context, sel ast.SelectionSet, obj 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "revokeRefusal":
+			out.Values[i] = ec._Run_revokeRefusal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
 		case "startedAt":
 			out.Values[i] = ec._Run_startedAt(ctx, field, obj)
 			if out.Values[i] == graphql.RequiredNull {
@@ -46869,6 +47145,11 @@ func (ec *executionContext) _WorkOrder(ctx context.Context, sel ast.SelectionSet
 			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
+		case "controls":
+			out.Values[i] = ec._WorkOrder_controls(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "labels":
 			out.Values[i] = ec._WorkOrder_labels(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -46955,6 +47236,49 @@ func (ec *executionContext) _WorkOrderConnection(ctx context.Context, sel ast.Se
 		case "totalCount":
 			out.Values[i] = ec._WorkOrderConnection_totalCount(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var workOrderControlsImplementors = []string{"WorkOrderControls"}
+
+func (ec *executionContext) _WorkOrderControls(ctx context.Context, sel ast.SelectionSet, obj *supervisor.OrderControls) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, workOrderControlsImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("WorkOrderControls")
+		case "pauseRefusal":
+			out.Values[i] = ec._WorkOrderControls_pauseRefusal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "resumeRefusal":
+			out.Values[i] = ec._WorkOrderControls_resumeRefusal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
+				out.Invalids++
+			}
+		case "cancelRefusal":
+			out.Values[i] = ec._WorkOrderControls_cancelRefusal(ctx, field, obj)
+			if out.Values[i] == graphql.RequiredNull {
 				out.Invalids++
 			}
 		default:
@@ -50800,6 +51124,14 @@ func (ec *executionContext) marshalNWorkOrderConnection2ᚖgithubᚗcomᚋseed�
 	return ec._WorkOrderConnection(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNWorkOrderControls2ᚖgithubᚗcomᚋandonᚋandonᚋsupervisorᚐOrderControls(ctx context.Context, sel ast.SelectionSet, v *supervisor.OrderControls) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "WorkOrderControls!")
+		return graphql.Null
+	}
+	return ec._WorkOrderControls(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNWorkOrderCreateInput2githubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋworkᚐOrderRequest(ctx context.Context, v any) (work.OrderRequest, error) {
 	res, err := ec.unmarshalInputWorkOrderCreateInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -51565,6 +51897,13 @@ func (ec *executionContext) marshalOFactory2ᚖgithubᚗcomᚋandonᚋ
 		return graphql.Null
 	}
 	return ec._Factory(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalOFactoryPause2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐFactoryPause(ctx context.Context, sel ast.SelectionSet, v *report.FactoryPause) graphql.Marshaler {
+	if v == nil {
+		return graphql.Null
+	}
+	return ec._FactoryPause(ctx, sel, v)
 }
 
 func (ec *executionContext) marshalOFailure2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐFailure(ctx context.Context, sel ast.SelectionSet, v *domain.Failure) graphql.Marshaler {

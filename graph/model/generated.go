@@ -479,6 +479,8 @@ type RunFilter struct {
 	Person *string `json:"person,omitempty"`
 	// Only those that have all of these words, in any order and letter case, in their card or, if they have none, in their task. A word may be a ticket's key or an ID.
 	Search *string `json:"search,omitempty"`
+	// Only those that failed with this `failureCode`.
+	FailureCode *string `json:"failureCode,omitempty"`
 }
 
 // Names a run.

@@ -40,6 +40,25 @@ func CardActs(ctx context.Context, db *ent.Client, card *ent.Card) (all []*CardA
 	return all, err
 }
 
+// FactoryPause is who began a factory's own pause, and when.
+type FactoryPause struct {
+	Author    string
+	CreatedAt time.Time
+}
+
+// OwnPause returns a factory's own pause, or nil if it has none.
+func OwnPause(ctx context.Context, db *ent.Client, factory *ent.Factory) (*FactoryPause, error) {
+	if !factory.PausedItself {
+		return nil, nil
+	}
+	query := db.Event.Query().Where(event.Subject(factory.ID), event.Type("factory.paused"))
+	acts, err := readActs(ctx, db, query.Order(ent.Desc(event.FieldSeq)).Limit(1))
+	if len(acts) == 0 {
+		return nil, err
+	}
+	return &FactoryPause{Author: acts[0].by, CreatedAt: acts[0].At}, err
+}
+
 // act is a signed event with the name of its person, or else of its token. That is "" for the server's own.
 type act struct {
 	chain.Event[chain.Fields]

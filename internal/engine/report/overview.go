@@ -2,11 +2,13 @@ package report
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"entgo.io/ent/dialect/sql"
 
 	"github.com/andon/andon/ent"
+	entcard "github.com/andon/andon/ent/card"
 	"github.com/andon/andon/ent/inboxentry"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
@@ -16,8 +18,9 @@ import (
 const (
 	overviewDays = 14
 	dayLength    = 24 * time.Hour
-	// maxFailures bounds the codes in an overview, and maxLatest the runs of each.
-	maxFailures, maxLatest = 5, 5
+	// maxFailures bounds the codes in an overview.
+	maxFailures  = 5
+	cardsPerRead = 500
 )
 
 // Overview is what a factory has done lately.
@@ -27,19 +30,18 @@ type Overview struct {
 	Questions []*QuestionCount
 }
 
-// Day adds up the runs that ended on one day.
+// Day adds up the work that ended on one day.
 type Day struct {
 	domain.Usage
-	Since     time.Time `sql:"since"`
-	Completed int       `sql:"completed"`
-	Failed    int       `sql:"failed"`
+	Since         time.Time `sql:"since"`
+	ItemsFinished int       `sql:"finished"`
+	RunsFailed    int       `sql:"failed"`
 }
 
 // FailureCount is how many runs failed with one code.
 type FailureCount struct {
-	Code   string     `sql:"failure_code"`
-	Runs   int        `sql:"runs"`
-	Latest []*ent.Run `sql:"latest"`
+	Code string `sql:"failure_code"`
+	Runs int    `sql:"runs"`
 }
 
 // QuestionCount is how many inbox entries of one kind there were.
@@ -60,7 +62,14 @@ func FactoryOverview(ctx context.Context, client *ent.Client, factory string, no
 		}
 		overview.Days = append(overview.Days, day)
 	}
-	var err error
+	finishes, err := itemFinishes(ctx, client, factory, since)
+	if err != nil {
+		return nil, err
+	}
+	for _, finish := range finishes {
+		// Another replica's clock may be in tomorrow already.
+		overview.Days[min(finish.Sub(since)/dayLength, overviewDays-1)].ItemsFinished++
+	}
 	if overview.Failures, err = commonFailures(ctx, client, factory, since); err != nil {
 		return nil, err
 	}
@@ -76,13 +85,10 @@ func endedSince(client *ent.Client, factory string, since time.Time) *ent.RunQue
 }
 
 func dayOfWork(ctx context.Context, client *ent.Client, factory string, since time.Time) (*Day, error) {
-	const (
-		completed = "status = '" + string(domain.RunCompleted) + "' AND kind = '" + string(domain.WorkerRun) + "'"
-		failed    = "status = '" + string(domain.RunFailed) + "'"
-	)
+	const failed = "status = '" + string(domain.RunFailed) + "'"
 	var sums []*Day // With no groups there is always one.
 	err := endedSince(client, factory, since).Where(entrun.EndedAtLT(since.Add(dayLength))).Modify(func(query *sql.Selector) {
-		budget.SelectUsage(query.Select(countWhere("completed", completed), countWhere("failed", failed)))
+		budget.SelectUsage(query.Select(countWhere("failed", failed)))
 	}).Scan(ctx, &sums)
 	if err != nil {
 		return nil, err
@@ -91,21 +97,32 @@ func dayOfWork(ctx context.Context, client *ent.Client, factory string, since ti
 	return sums[0], nil
 }
 
+// itemFinishes returns when each item finished, which is when its root card last changed. No index has that
+// time, so the cards are found through the runs that ended. PostgreSQL would plan a join to read every card.
+func itemFinishes(ctx context.Context, client *ent.Client, factory string, since time.Time) (finishes []time.Time, _ error) {
+	rootIDs, err := endedSince(client, factory, since).Unique(true).Select(entrun.FieldPieceID).Strings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for batch := range slices.Chunk(rootIDs, cardsPerRead) {
+		roots, err := client.Card.Query().Where(entcard.IDIn(batch...)).Select(entcard.FieldStatus, entcard.FieldUpdatedAt).All(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, root := range roots {
+			if root.Status == domain.CardDone && !root.UpdatedAt.Before(since) {
+				finishes = append(finishes, root.UpdatedAt)
+			}
+		}
+	}
+	return finishes, nil
+}
+
 // commonFailures does not name the status, or a plan could take the index on that, and read every failure there has been.
 func commonFailures(ctx context.Context, client *ent.Client, factory string, since time.Time) (failures []*FailureCount, _ error) {
 	err := endedSince(client, factory, since).Where(entrun.FailureCodeNEQ("")).Modify(func(query *sql.Selector) {
 		query.Select(entrun.FieldFailureCode, sql.As(sql.Count("*"), "runs")).
 			GroupBy(entrun.FieldFailureCode).OrderBy(sql.Desc("runs"), entrun.FieldFailureCode).Limit(maxFailures)
 	}).Scan(ctx, &failures)
-	if err != nil {
-		return nil, err
-	}
-	for _, failure := range failures {
-		failure.Latest, err = endedSince(client, factory, since).Where(entrun.FailureCode(failure.Code)).
-			Order(ent.Desc(entrun.FieldEndedAt)).Limit(maxLatest).All(ctx)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return failures, nil
+	return failures, err
 }

@@ -28,7 +28,7 @@ func TestAnOverviewCountsTheLastFourteenDays(t *testing.T) {
 		w.Place("old w/code")
 		w.Claim("coder").FailAlone("FORGOTTEN")
 		w.Advance(13 * 24 * time.Hour)
-		require.Equal(t, 1, overviewOf(t, w).Days[0].Failed)
+		require.Equal(t, 1, overviewOf(t, w).Days[0].RunsFailed)
 
 		w.Place("a w/code")
 		w.Claim("coder").Complete("")
@@ -41,11 +41,26 @@ func TestAnOverviewCountsTheLastFourteenDays(t *testing.T) {
 		overview := overviewOf(t, w)
 		require.Len(t, overview.Days, 14)
 		yesterday, today := overview.Days[12], overview.Days[13]
-		require.Equal(t, []int{1, 0, 0, 3}, []int{yesterday.Completed, yesterday.Failed, today.Completed, today.Failed})
-		require.Len(t, overview.Failures, 2)
-		commonest := overview.Failures[0]
-		require.Equal(t, []any{"TESTS", 2, 2}, []any{commonest.Code, commonest.Runs, len(commonest.Latest)})
+		require.Equal(t, []int{1, 0, 0, 3}, []int{yesterday.ItemsFinished, yesterday.RunsFailed, today.ItemsFinished, today.RunsFailed})
+		require.Equal(t, []*report.FailureCount{{Code: "TESTS", Runs: 2}, {Code: "LINT", Runs: 1}}, overview.Failures)
 		require.Equal(t, []*report.QuestionCount{{Kind: domain.InboxDecision, Entries: 3, Waiting: 3}}, overview.Questions)
+	})
+}
+
+func TestAnItemIsCountedOnceOnTheDayThatItFinished(t *testing.T) {
+	const twoStations = `{format: 1, name: shop, workflows: {w: {intakes: [code], stations: {
+		code: {queue: coder, next: review}, review: {queue: reviewer, next: done}}}}}`
+	EachWorld(t, twoStations, func(t *testing.T, w *World) {
+		beforeMidnight := w.Now().Truncate(24 * time.Hour).Add(48*time.Hour - time.Minute)
+		w.Advance(beforeMidnight.Sub(w.Now()))
+		w.Place("a w/code", "b w/code")
+		w.Claim("coder").Complete("")
+		w.Claim("coder").Complete("")
+		w.Advance(2 * time.Minute)
+		w.Claim("reviewer").Complete("")
+
+		days := overviewOf(t, w).Days
+		require.Equal(t, []int{0, 1}, []int{days[12].ItemsFinished, days[13].ItemsFinished})
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/andon/andon/ent"
 	entitem "github.com/andon/andon/ent/item"
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/factory"
 	"github.com/andon/andon/internal/engine/inbox"
 	"github.com/andon/andon/internal/spec/definition"
@@ -58,20 +57,10 @@ func (o *Order) Stalled() bool { return o.Held() || o.factories.Own.CapHold != n
 func (o *Order) Current() *factory.Current { return o.factories.Own }
 
 // RequireLive refuses an order that has ended.
-func (o *Order) RequireLive() error {
-	if o.Status.Live() {
-		return nil
-	}
-	return fault.New(fault.Conflict, "the work order is %s, and nothing reopens it; order the work again", o.Status)
-}
+func (o *Order) RequireLive() error { return RequireLiveOrder(o.Status) }
 
 // CheckPause refuses a pause that [Order.Pause] would.
-func (o *Order) CheckPause() error {
-	if o.Status == domain.OrderPaused {
-		return fault.New(fault.Conflict, "the work order is already paused")
-	}
-	return o.RequireLive()
-}
+func (o *Order) CheckPause() error { return CheckPause(o.Status) }
 
 // Pause stops an order that is locked whole. A supervisor passes its decision, which puts the
 // order in the inbox.
@@ -92,8 +81,8 @@ func (s *Service) Pause(ctx context.Context, orderID string) error {
 // Resume ends an order's pause.
 func (s *Service) Resume(ctx context.Context, orderID string) error {
 	return s.ChangeOrder(ctx, orderID, func(ctx context.Context, o *Order) error {
-		if o.Status != domain.OrderPaused {
-			return fault.New(fault.Conflict, "the work order is %s, not paused", o.Status)
+		if err := CheckResume(o.Status); err != nil {
+			return err
 		}
 		o.Status, o.PauseDecisionID = domain.OrderOpen, ""
 		o.Tx.Record(o.ID, "order.resumed", nil)

@@ -6,9 +6,8 @@ import { ActivityDocument, type PermitFilter } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
 import { ActionButton } from "../ui/ActionButton";
 import { Badge } from "../ui/Badge";
-import { reveal } from "../ui/Code";
-import { TextField } from "../ui/fields";
-import { Filter } from "../ui/List";
+import { reveal } from "../text/reveal";
+import { Filter, TypedFilter } from "../ui/filters";
 import { Empty } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";
@@ -29,28 +28,6 @@ function midnight(day: string | undefined, daysLater = 0): string | undefined {
   const time = new Date(`${day ?? ""}T00:00`);
   time.setDate(time.getDate() + daysLater);
   return Number.isNaN(time.getTime()) ? undefined : time.toISOString();
-}
-
-/** A field whose value lives in the address, and is put there on Enter or on leaving it. */
-function TypedFilter({ name, ...field }: { name: string; label: string; type?: string; placeholder?: string }) {
-  const search = useSearch();
-  const value = search.text(name) ?? "";
-  function apply({ currentTarget }: { currentTarget: HTMLInputElement }) {
-    if (currentTarget.value.trim() !== value) search.set({ [name]: currentTarget.value.trim() });
-  }
-  return (
-    <TextField
-      {...field}
-      ref={(input) => {
-        if (input && input !== document.activeElement) input.value = value;
-      }}
-      onChange={field.type === "date" ? apply : undefined}
-      onBlur={apply}
-      onKeyDown={(event) => {
-        if (event.key === "Enter") apply(event);
-      }}
-    />
-  );
 }
 
 export function ActivityScreen() {
@@ -103,7 +80,7 @@ export function ActivityScreen() {
                 {reveal(proposal.action)}
               </Link>
               <small className="clip">{reveal(JSON.stringify(proposal.arguments))}</small>
-              <small className="clip">{reveal(run.task)}</small>
+              <small className="clip">{run.task}</small>
             </>
           ),
           Effect: (permit) => words(permit.effect),

@@ -2,7 +2,7 @@ import { Bot } from "lucide-react";
 import { useData } from "../api/cache";
 import { AgentsDocument } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
-import { Filter } from "../ui/List";
+import { Filter } from "../ui/filters";
 import { Empty } from "../ui/Loaded";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";

@@ -8,6 +8,7 @@ import { DecisionsScreen } from "../decisions/DecisionsScreen";
 import { FactoryScreen } from "../factory/FactoryScreen";
 import { GrantsScreen } from "../grants/GrantsScreen";
 import { InboxScreen } from "../inbox/InboxScreen";
+import { SettledScreen } from "../inbox/SettledScreen";
 import { NewOrderScreen } from "../orders/NewOrderScreen";
 import { OrderScreen } from "../orders/OrderScreen";
 import { OrdersScreen } from "../orders/OrdersScreen";
@@ -37,6 +38,7 @@ export function Screens() {
     <CrashBoundary key={screen}>
       <Suspense fallback={<Loading />}>
         <Switch>
+          <Route path="/inbox/settled" component={SettledScreen} />
           <Route path={/^\/(?:inbox\/(?<id>[^/]*))?$/} component={InboxScreen} />
           <Route path="/people" component={PeopleScreen} />
           <Route path="/tokens" component={TokensScreen} />

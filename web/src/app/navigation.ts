@@ -5,3 +5,7 @@ import { NavigationDocument, type NavigationQuery } from "../api/generated/graph
 export function useNavigation(): NavigationQuery | undefined {
   return useData(NavigationDocument, {}, { refetchOnMount: false }).data;
 }
+
+export function useFactoryNames(): string[] | undefined {
+  return useNavigation()?.factories.nodes.map(({ name }) => name);
+}

@@ -5,7 +5,8 @@ import { cardStatuses } from "../api/enums";
 import { CardsDocument } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
 import { Status } from "../ui/Badge";
-import { Filter } from "../ui/List";
+import { Filter, TypedFilter } from "../ui/filters";
+import { Labels } from "../ui/Labels";
 import { Empty } from "../ui/Loaded";
 import { useSearch } from "../ui/search";
 import { PagedTable } from "../ui/Table";
@@ -19,13 +20,20 @@ export function CardList({ stations }: { stations: string[] }) {
   const { factory, paths } = usePlace();
   const search = useSearch();
   const [workflow, station] = search.text("station")?.split("/") ?? [];
-  const filter = { factory, workflow, station, status: search.oneOf("status", cardStatuses) ?? live };
+  const filter = {
+    factory,
+    workflow,
+    station,
+    label: search.text("label"),
+    status: search.oneOf("status", cardStatuses) ?? live,
+  };
   const query = useData(CardsDocument, { filter, ...search.window("newest") }, { placeholderData: keepPreviousData });
   return (
     <>
       <div className="filters">
         <Filter name="status" label="Status" none="Live" options={cardStatuses} describe={words} />
         <Filter name="station" label="Station" options={stations} />
+        <TypedFilter name="label" label="Label" />
       </div>
       <PagedTable
         label="Cards"
@@ -45,6 +53,7 @@ export function CardList({ stations }: { stations: string[] }) {
                 {card.title}
               </Link>
               <small className="clip">{card.statusReason}</small>
+              <Labels of={[...card.workOrder.labels, ...card.item.labels]} list={paths.home} />
             </>
           ),
           Station: (card) => `${card.workflow}/${card.station}`,

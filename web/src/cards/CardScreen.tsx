@@ -6,6 +6,7 @@ import { pathsOf, usePlace } from "../app/paths";
 import { Status, toneOf } from "../ui/Badge";
 import { Json } from "../ui/Code";
 import { Facts } from "../ui/Facts";
+import { Labels } from "../ui/Labels";
 import { Notice } from "../ui/Notice";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
@@ -27,6 +28,7 @@ export function CardScreen() {
           badge={<Status of={card.status} />}
           actions={<CardControls card={card} />}
         >
+          <Labels of={[...card.workOrder.labels, ...card.item.labels]} list={paths.orders} />
           <div className="with-aside">
             <div className="stack loose">
               {card.statusReason && (

@@ -7,7 +7,7 @@ import { DecisionsDocument } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
 import { SupervisionPage } from "../supervision/SupervisionPage";
 import { Status } from "../ui/Badge";
-import { Filter } from "../ui/List";
+import { Filter } from "../ui/filters";
 import { Empty } from "../ui/Loaded";
 import { useSearch } from "../ui/search";
 import { PagedTable } from "../ui/Table";

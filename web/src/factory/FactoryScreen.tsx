@@ -15,8 +15,10 @@ import { usePlace } from "../app/paths";
 import { CardList } from "../cards/CardList";
 import { Badge, toneOf, type Tone } from "../ui/Badge";
 import { FormDialog } from "../ui/Dialog";
+import { Notice } from "../ui/Notice";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
+import { dateOf } from "../ui/Time";
 import { words } from "../ui/words";
 import { CardCounts } from "./CardCounts";
 import { FactoryBudget } from "./FactoryBudget";
@@ -104,12 +106,19 @@ export function FactoryScreen() {
   const cards = query.data?.factory?.leadingCards ?? [];
   return (
     <ObjectPage what="factory" query={query} pick={(data) => data.factory}>
-      {({ name, paused, pausedItself, workflows, occupancy }) => (
+      {({ name, paused, ownPause, workflows, occupancy }) => (
         <Page
           title={name}
           badge={paused && <Badge tone="warn">Factory paused</Badge>}
-          actions={<PauseControl factory={name} paused={pausedItself} />}
+          actions={<PauseControl factory={name} paused={ownPause !== null} />}
         >
+          {ownPause && (
+            <Notice tone="warn">
+              {ownPause.author} paused this factory on{" "}
+              <time dateTime={ownPause.createdAt}>{dateOf(ownPause.createdAt)}</time>. No action is permitted, and no
+              work starts.
+            </Notice>
+          )}
           <FactoryBudget factory={name} />
           <Overview occupancy={occupancy} />
           <div className="row">

@@ -11,7 +11,6 @@ import {
 import { usePlace } from "../app/paths";
 import { Badge, toneOf } from "../ui/Badge";
 import { Notice } from "../ui/Notice";
-import { Time } from "../ui/Time";
 import { describeUsage, tokensOf } from "../ui/usage";
 import { count, words } from "../ui/words";
 import { DayBars } from "./DayBars";
@@ -20,7 +19,9 @@ type History = NonNullable<FactoryHistoryQuery["factory"]>["overview"];
 
 const mostRows = 5;
 const sum = (amounts: number[]) => amounts.reduce((total, amount) => total + amount, 0);
-const inboxOf = (factory: string, kind: string) => `/?${new URLSearchParams({ factory, kind }).toString()}`;
+const narrowed = (list: string, filters: Record<string, string>) =>
+  `${list}?${new URLSearchParams(filters).toString()}`;
+const showCards = () => document.getElementById("cards")?.scrollIntoView();
 
 function Tile({ title, about, children }: { title: string; about: string; children: ReactNode }) {
   return (
@@ -43,18 +44,18 @@ function WorkDone({ days }: History) {
   return (
     <Tile title="Work done" about={count(days.length, "day")}>
       <p className="row">
-        <Link className="figure" href={`${paths.runs}?kind=WORKER&status=COMPLETED`}>
-          {count(sum(days.map((day) => day.completed)), "run")} completed
+        <Link className="figure" href={`${paths.home}?status=DONE`} onClick={showCards}>
+          {count(sum(days.map((day) => day.itemsFinished)), "item")} finished
         </Link>
-        <Link href={`${paths.runs}?status=FAILED`}>{sum(days.map((day) => day.failed)).toLocaleString()} failed</Link>
+        <Link href={`${paths.runs}?status=FAILED`}>{count(sum(days.map((day) => day.runsFailed)), "run")} failed</Link>
       </p>
       <DayBars
-        days={days.map(({ since, completed, failed }) => ({
+        days={days.map(({ since, itemsFinished, runsFailed }) => ({
           since,
-          summary: `${completed} completed, ${failed} failed`,
+          summary: `${count(itemsFinished, "item")} finished, ${count(runsFailed, "run")} failed`,
           parts: [
-            { label: "Completed", amount: completed, tone: "good" },
-            { label: "Failed", amount: failed, tone: "bad" },
+            { label: "Finished", amount: itemsFinished, tone: "good" },
+            { label: "Failed", amount: runsFailed, tone: "bad" },
           ],
         }))}
       />
@@ -100,7 +101,6 @@ function Waiting({ occupancy }: { occupancy: OccupancyFragment[] }) {
     .filter(({ status }) => status !== "RUNNING")
     .toSorted((a, b) => cardStatuses.indexOf(a.status) - cardStatuses.indexOf(b.status) || b.cards - a.cards);
   const rest = sum(waiting.slice(mostRows).map(({ cards }) => cards));
-  const showCards = () => document.getElementById("cards")?.scrollIntoView();
   return (
     <Tile title="Where work waits" about="Now">
       <Rows none="No card waits.">
@@ -138,7 +138,11 @@ function Queues() {
           <li key={name}>
             <span className="clip" title={hold?.summary ?? workers.map((worker) => worker.name).join(", ")}>
               <Link
-                href={hold ? inboxOf(factory, "HELD_QUEUE") : `${paths.runs}?status=${queued ? "QUEUED" : "RUNNING"}`}
+                href={
+                  hold
+                    ? narrowed("/", { factory, kind: "HELD_QUEUE" })
+                    : `${paths.runs}?status=${queued ? "QUEUED" : "RUNNING"}`
+                }
               >
                 {name}
               </Link>{" "}
@@ -160,24 +164,12 @@ function Failures({ days, failures }: History) {
   return (
     <Tile title="Commonest failures" about={count(days.length, "day")}>
       <Rows none="No run failed.">
-        {failures.map(({ code, runs, latest }) => (
+        {failures.map(({ code, runs }) => (
           <li key={code}>
-            <details>
-              <summary>
-                {code} <small>{count(runs, "run")}</small>
-              </summary>
-              <ul className="tile-rows">
-                {latest.map(({ id, task, endedAt }) => (
-                  <li key={id}>
-                    <Link className="clip" href={paths.run(id)}>
-                      {task}
-                    </Link>
-                    <small>{endedAt && <Time at={endedAt} />}</small>
-                  </li>
-                ))}
-              </ul>
-              {runs > latest.length && <Link href={`${paths.runs}?status=FAILED`}>All failed runs</Link>}
-            </details>
+            <Link className="clip" href={narrowed(paths.runs, { failure: code })}>
+              {code}
+            </Link>
+            <small>{count(runs, "run")}</small>
           </li>
         ))}
       </Rows>
@@ -192,10 +184,17 @@ function Questions({ days, questions }: History) {
       <Rows none="Nothing needed a person.">
         {questions.slice(0, mostRows).map(({ kind, entries, waiting }) => (
           <li key={kind}>
-            <span className="clip">
-              <Link href={inboxOf(factory, kind)}>{words(kind)}</Link> <small>{count(entries, "time")}</small>
-            </span>
-            {waiting > 0 && <Badge tone="warn">{waiting.toLocaleString()} open</Badge>}
+            <span className="clip">{words(kind)}</span>
+            {entries > waiting && (
+              <Link href={narrowed("/inbox/settled", { factory, kind })}>
+                <small>{(entries - waiting).toLocaleString()} settled</small>
+              </Link>
+            )}
+            {waiting > 0 && (
+              <Link href={narrowed("/", { factory, kind })}>
+                <Badge tone="warn">{waiting.toLocaleString()} open</Badge>
+              </Link>
+            )}
           </li>
         ))}
       </Rows>

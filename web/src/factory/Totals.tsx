@@ -1,6 +1,6 @@
 import { useData } from "../api/cache";
 import { TotalsDocument } from "../api/generated/graphql";
-import { reveal } from "../ui/Code";
+import { reveal } from "../text/reveal";
 import { Meter } from "../ui/Meter";
 import { Section } from "../ui/Page";
 import { Table } from "../ui/Table";

@@ -1,4 +1,4 @@
-import { reveal } from "../ui/Code";
+import { reveal } from "../text/reveal";
 
 /** What a grant covers, with nothing in it hidden. Its commands stand between backticks, which stay in the text. */
 export function Covers({ description }: { description: string }) {

@@ -8,7 +8,7 @@ import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { Status } from "../ui/Badge";
 import { FormDialog } from "../ui/Dialog";
-import { Filter } from "../ui/List";
+import { Filter } from "../ui/filters";
 import { Empty } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";

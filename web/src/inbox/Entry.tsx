@@ -3,7 +3,7 @@ import { useEffect, useRef, type ReactNode } from "react";
 import { Link } from "wouter";
 import type { EntryLineFragment } from "../api/generated/graphql";
 import { Badge } from "../ui/Badge";
-import { reveal } from "../ui/Code";
+import { reveal } from "../text/reveal";
 import { keepHeight } from "../ui/steady";
 import { Time } from "../ui/Time";
 import { headlineOf } from "./headline";

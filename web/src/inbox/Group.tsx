@@ -8,6 +8,7 @@ import type { FormValues } from "../ui/formValues";
 import { sentence } from "../ui/words";
 import { Member, type Result } from "./Member";
 import { memberChoices, stillWaits } from "./memberChoices";
+import { describeSums } from "./sums";
 
 async function settle(choice: Choice | undefined, values: FormValues): Promise<Result> {
   if (!choice) {
@@ -30,7 +31,11 @@ export function Group({ entries }: { entries: MemberFragment[] }) {
   const [results, setResults] = useState<Partial<Record<string, Result>>>({});
   const [sending, setSending] = useState(false);
   const canOperate = useCan("OPERATE");
-  const members = entries.map((entry) => ({ id: entry.id, choices: memberChoices(entry) }));
+  const members = entries.map((entry) => ({
+    id: entry.id,
+    held: entry.run?.heldProposal,
+    choices: memberChoices(entry),
+  }));
   const open = members.filter(({ id }) => !results[id]?.done);
   const included = open.filter(({ id }) => !leftOut.has(id));
   const choiceOf = ({ choices }: (typeof members)[number], label: string) =>
@@ -85,6 +90,11 @@ export function Group({ entries }: { entries: MemberFragment[] }) {
           {done > 0 && `${done} of ${members.length} done. `}
           {open.length > 0 && `${included.length} ticked, and ${open.length - included.length} left out.`}
         </p>
+        {describeSums(included.map(({ held }) => held?.arguments)).map((sum) => (
+          <strong key={sum} className="text">
+            {sum}
+          </strong>
+        ))}
         {!canOperate ? (
           <p className="muted">An owner or an operator can settle these.</p>
         ) : choices.length === 0 ? (

@@ -1,17 +1,16 @@
 import { keepPreviousData } from "@tanstack/react-query";
 import { CircleCheck } from "lucide-react";
 import { useState } from "react";
-import { Link, Redirect, useLocation, useSearch as useQueryString } from "wouter";
+import { Link, useLocation, useSearch as useQueryString } from "wouter";
 import { useData } from "../api/cache";
-import { inboxKinds } from "../api/enums";
 import { EntryDocument, InboxDocument, type EntryLineFragment } from "../api/generated/graphql";
 import { nodeOf } from "../api/node";
-import { useNavigation } from "../app/navigation";
+import { useFactoryNames } from "../app/navigation";
 import { usePlace } from "../app/paths";
 import { pollEveryMs } from "../runs/piece";
 import { useShortcuts } from "../ui/keys";
 import { useLatest } from "../ui/latest";
-import { Filter, List } from "../ui/List";
+import { List } from "../ui/List";
 import { Empty, Loaded, Missing } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";
@@ -20,7 +19,7 @@ import { Entry } from "./Entry";
 import { EntryDetail } from "./EntryDetail";
 import { isFolded } from "./folding";
 import { GroupScreen } from "./GroupScreen";
-import { badgesOf } from "./headline";
+import { inboxFilterOf, InboxFilters } from "./InboxFilters";
 
 /**
  * The open entry is the address's. The home page opens the oldest, and stays on it: what is under a
@@ -47,18 +46,10 @@ export function InboxScreen() {
   return groupKey ? <GroupScreen key={groupKey} groupKey={groupKey} /> : <EntriesScreen />;
 }
 
-/** Leaves a later page that has been cleared, and keeps the filters. */
-function FirstPage() {
-  const filters = new URLSearchParams(useQueryString());
-  filters.delete("after");
-  filters.delete("before");
-  return <Redirect to={filters.size > 0 ? `/?${filters.toString()}` : "/"} replace />;
-}
-
 function EntriesScreen() {
   const search = useSearch();
-  const factories = useNavigation()?.factories.nodes.map(({ name }) => name);
-  const filter = { factory: search.text("factory"), kind: search.oneOf("kind", inboxKinds), folded: true };
+  const factories = useFactoryNames();
+  const filter = { ...inboxFilterOf(search), folded: true };
   const inbox = useData(InboxDocument, { filter, ...search.window("oldest") }, { placeholderData: keepPreviousData });
   const listed = inbox.data?.inbox.nodes ?? [];
   const [openId, open] = useOpenEntry(inbox.isFetchedAfterMount ? listed : []); // A cached oldest may be settled.
@@ -94,19 +85,14 @@ function EntriesScreen() {
     open(following?.id, (reachable[position]?.groupSize ?? 1) > 1 ? settledId : undefined);
   });
 
-  const paged = search.text("after") ?? search.text("before");
-  if (paged && entries.length === 0 && inbox.isFetchedAfterMount && !inbox.isPlaceholderData && !opened.isLoading) {
-    return <FirstPage />;
-  }
   return (
     <Page
       title="Inbox"
       narrow
       actions={
-        <div className="filters">
-          {factories && factories.length > 1 && <Filter name="factory" label="Factory" options={factories} />}
-          <Filter name="kind" label="Kind" options={inboxKinds} describe={badgesOf} />
-        </div>
+        <InboxFilters>
+          <Link href="/inbox/settled">Settled entries</Link>
+        </InboxFilters>
       }
     >
       {entry === null && <Missing what="inbox entry" />}

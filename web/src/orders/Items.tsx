@@ -2,6 +2,7 @@ import { Link } from "wouter";
 import type { ItemRowFragment, ItemState, LandingStatus } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
 import { Badge, type Tone } from "../ui/Badge";
+import { Labels } from "../ui/Labels";
 import { Table } from "../ui/Table";
 import { words } from "../ui/words";
 import { costIn, inWords, lengthOf, tokensIn, type Amount } from "./effort";
@@ -57,7 +58,7 @@ function State({ item: { state, landing } }: { item: ItemRowFragment }) {
   return <Badge tone={toneByState[state]}>{name}</Badge>;
 }
 
-function About({ item: { title, card, gist, covers, landing, inboxEntry } }: { item: ItemRowFragment }) {
+function About({ item: { title, labels, card, gist, covers, landing, inboxEntry } }: { item: ItemRowFragment }) {
   const { paths } = usePlace();
   return (
     <>
@@ -68,6 +69,7 @@ function About({ item: { title, card, gist, covers, landing, inboxEntry } }: { i
       ) : (
         <span className="clamp">{title}</span>
       )}
+      <Labels of={labels} list={paths.orders} />
       {covers.length > 0 && <small className="text clamp">Covers {covers.map(({ key }) => key).join(", ")}</small>}
       {gist && <small className={inboxEntry ? "text" : "text clamp"}>{gist}</small>}
       {landing?.url && (

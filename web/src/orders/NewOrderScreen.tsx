@@ -19,6 +19,11 @@ import { sentence, words } from "../ui/words";
 import { BudgetFields, readBudget } from "./budget";
 import { budgetOf, emptyDraft, type OrderDraft } from "./orderDraft";
 
+const labelsHint = "With commas between. Lists can be narrowed to a label.";
+
+/** A label may have spaces, so only commas divide them. */
+const readLabels = (text: string) => text.split(",").flatMap((label) => label.trim() || []);
+
 function readItem(values: FormValues, n: number): WorkOrderItemInput {
   const key = values.text(`key${n}`);
   return {
@@ -26,6 +31,7 @@ function readItem(values: FormValues, n: number): WorkOrderItemInput {
     title: values.text(`title${n}`),
     intake: values.text(`intake${n}`),
     dependsOn: values.list(`dependsOn${n}`),
+    labels: readLabels(values.text(`labels${n}`)),
     input: values.json(`input${n}`, `The input of ${key}`),
   };
 }
@@ -64,6 +70,7 @@ function ItemFields({ n, position, intakes, typed, onRemove }: ItemProps) {
         <SelectField {...field("intake")} label="Starts at" options={intakes} />
         <TextField {...field("key", `item-${n}`)} label="Key" required />
         <TextField {...field("dependsOn")} label="After these keys (optional)" />
+        <TextField {...field("labels")} label="Its labels (optional)" />
       </div>
       <TextArea {...field("input")} label="Input, as JSON (optional)" className="mono" rows={1} />
       {onRemove && (
@@ -99,6 +106,7 @@ function OrderForm({ intakes, onDiscard }: { intakes: string[]; onDiscard: () =>
       factory,
       idempotencyKey,
       goal: values.text("goal"),
+      labels: readLabels(values.text("labels")),
       items: items.map((n) => readItem(values, n)),
       autonomy: values.oneOf("autonomy", autonomies),
       budget: readBudget(values),
@@ -114,6 +122,7 @@ function OrderForm({ intakes, onDiscard }: { intakes: string[]; onDiscard: () =>
     <Form submit="Place the order" done="Ordered" onSubmit={create} ignoreEnter>
       <div className="stack" onChange={keep}>
         <TextField name="goal" label="Goal" defaultValue={typed.goal} required autoFocus />
+        <TextField name="labels" label="The order's labels (optional)" hint={labelsHint} defaultValue={typed.labels} />
         <h2>Items</h2>
         {items.map((n, i) => (
           <ItemFields

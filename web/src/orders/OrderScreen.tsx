@@ -9,7 +9,9 @@ import { EraseOrder, ErasedNotice } from "../erasure/Erasure";
 import { Status, toneOf } from "../ui/Badge";
 import { ChoiceDialog } from "../ui/ChoiceDialog";
 import { Facts } from "../ui/Facts";
-import { Filter, List } from "../ui/List";
+import { Filter } from "../ui/filters";
+import { Labels } from "../ui/Labels";
+import { List } from "../ui/List";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
 import { useSearch } from "../ui/search";
@@ -54,6 +56,7 @@ export function OrderScreen() {
           badge={<OrderStatus order={order} />}
           actions={order.endedAt ? <EraseOrder order={order} /> : <Controls order={order} />}
         >
+          <Labels of={order.labels} list={paths.orders} />
           <div className="stack loose">
             <ErasedNotice erasure={order.erasure} />
             <Glance order={order} />

@@ -6,7 +6,8 @@ import { orderStatuses } from "../api/enums";
 import { OrdersDocument } from "../api/generated/graphql";
 import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
-import { Filter } from "../ui/List";
+import { Filter, TypedFilter } from "../ui/filters";
+import { Labels } from "../ui/Labels";
 import { Empty } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";
@@ -22,7 +23,12 @@ const ordersPerPage = 20;
 export function OrdersScreen() {
   const { factory, paths } = usePlace();
   const search = useSearch();
-  const filter = { factory, status: search.oneOf("status", orderStatuses) };
+  const filter = {
+    factory,
+    status: search.oneOf("status", orderStatuses),
+    label: search.text("label"),
+    search: search.text("words"),
+  };
   const query = useData(
     OrdersDocument,
     { filter, ...search.window("newest", ordersPerPage) },
@@ -37,6 +43,8 @@ export function OrdersScreen() {
     <Page title="Work orders" actions={create}>
       <div className="filters">
         <Filter name="status" label="Status" options={orderStatuses} describe={words} />
+        <TypedFilter name="words" label="Words" />
+        <TypedFilter name="label" label="Label" />
       </div>
       <PagedTable
         label="Work orders"
@@ -51,9 +59,12 @@ export function OrdersScreen() {
         columns={{
           Status: (order) => <OrderStatus order={order} />,
           Goal: (order) => (
-            <Link className="clip" href={paths.order(order.id)}>
-              {order.goal}
-            </Link>
+            <>
+              <Link className="clip" href={paths.order(order.id)}>
+                {order.goal}
+              </Link>
+              <Labels of={order.labels} list={paths.orders} />
+            </>
           ),
           Progress: (order) => <Progress order={order} />,
           Ordered: (order) => <Time at={order.createdAt} />,

@@ -3,7 +3,6 @@ import { request } from "../api/request";
 import { useCan } from "../app/caller";
 import { ActionButton } from "../ui/ActionButton";
 import { Badge } from "../ui/Badge";
-import { revealInProse } from "../ui/Code";
 import { keepHeight, useSteadyRows } from "../ui/steady";
 
 /** Returns the items that can be reached from one by following links, without that one. */
@@ -61,12 +60,12 @@ export function ProposedItems({
         return (
           <li key={id} ref={keepHeight}>
             <div>
-              <strong className="text">{revealInProse(title)}</strong>
+              <strong className="text">{title}</strong>
               <p className="text muted">
                 <code>{key}</code> · at {intake} · covers {covers.map(({ key }) => key).join(", ")}
                 {dependsOn.length > 0 && ` · after ${dependsOn.join(", ")}`}
               </p>
-              {guidance && <p className="text muted">{revealInProse(guidance)}</p>}
+              {guidance && <p className="text muted">{guidance}</p>}
               {canOperate && !gone && (
                 <small className="text">
                   {verbs

@@ -12,9 +12,9 @@ import { request } from "../api/request";
 import type { Choice } from "../ui/Choices";
 import { count } from "../ui/words";
 
-/** What a person can do to an order as it now stands. */
+/** What the server says can be done to an order. */
 export function orderChoices(order: OrderControlsFragment, { pause = true } = {}): Choice[] {
-  const { id, status, replansLeft, unmet } = order;
+  const { id, controls, replansLeft, unmet } = order;
   const choices: (Omit<Choice, "key"> | false)[] = [
     order.replanRefusal === null && {
       label: "Replan the rest",
@@ -23,19 +23,19 @@ export function orderChoices(order: OrderControlsFragment, { pause = true } = {}
       onSubmit: () => request(OrderReplanDocument, { id }),
     },
     pause &&
-      status === "OPEN" && {
+      controls.pauseRefusal === null && {
         label: "Pause",
         hint: "Stop the order's work for now. Running cards are superseded, and start again when it resumes",
         done: "Paused",
         onSubmit: () => request(OrderPauseDocument, { id }),
       },
-    status === "PAUSED" && {
+    controls.resumeRefusal === null && {
       label: "Resume",
       hint: "Let the order's work go on",
       done: "Resumed",
       onSubmit: () => request(OrderResumeDocument, { id }),
     },
-    (status === "OPEN" || status === "PAUSED") && {
+    controls.cancelRefusal === null && {
       label: "Cancel order",
       hint: "End the order for good, and drop its live cards",
       done: "Cancelled",

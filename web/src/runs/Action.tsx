@@ -1,7 +1,7 @@
 import type { Effect, ProposalFragment } from "../api/generated/graphql";
 import { formatJson } from "../api/json";
 import { Badge, type Tone } from "../ui/Badge";
-import { reveal } from "../ui/Code";
+import { reveal } from "../text/reveal";
 import { words } from "../ui/words";
 
 const effectTones: Record<Effect, Tone> = { READ: "neutral", LOCAL: "neutral", WRITE: "warn", TRANSACTION: "bad" };

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import type { AttemptFragment } from "../api/generated/graphql";
 import { Badge, Status } from "../ui/Badge";
-import { revealInProse } from "../ui/Code";
 import { Time } from "../ui/Time";
 import { words } from "../ui/words";
 import { Action } from "./Action";
@@ -33,7 +32,7 @@ export function Attempt({ attempt }: { attempt: AttemptFragment }) {
       {proposal && <Action proposal={proposal} effect={ruled.effect} />}
       <div className="voices">
         <Voice title="The agent reported">
-          <p className={attempt.message ? "text" : "muted"}>{revealInProse(attempt.message ?? "No rationale.")}</p>
+          <p className={attempt.message ? "text" : "muted"}>{attempt.message ?? "No rationale."}</p>
         </Voice>
         <Voice title="The guardian judged">
           {guardian?.judgment ? (
@@ -41,7 +40,7 @@ export function Attempt({ attempt }: { attempt: AttemptFragment }) {
               <div className="row">
                 <Status of={guardian.judgment} /> <small>{guardian.agent}</small>
               </div>
-              <p className="text">{revealInProse(guardian.reason ?? "")}</p>
+              <p className="text">{guardian.reason ?? ""}</p>
             </>
           ) : (
             <p className="muted">{guardian ? `${guardian.agent} has given no judgment.` : "None was asked."}</p>

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "react";
 import { cache } from "../api/cache";
 import { RunLogDocument } from "../api/generated/graphql";
 import { request } from "../api/request";
-import { reveal } from "../ui/Code";
+import { reveal } from "../text/reveal";
 import { download } from "../ui/download";
 import { Notice } from "../ui/Notice";
 import { Section } from "../ui/Page";

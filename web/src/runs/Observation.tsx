@@ -1,7 +1,8 @@
 import { readOnce, useData } from "../api/cache";
 import { ObservationDocument } from "../api/generated/graphql";
 import { nodeOf } from "../api/node";
-import { Code, Json, reveal } from "../ui/Code";
+import { reveal } from "../text/reveal";
+import { Code, Json } from "../ui/Code";
 import { ErrorNotice } from "../ui/Notice";
 
 /** Only a bitmap that the agent itself sent is shown, never one that would have to be fetched. */

@@ -61,6 +61,9 @@ export function RunScreen() {
             <div className="stack loose">
               <ErasedNotice erasure={run.erasure} />
               <Attention run={run} />
+              {canOperate && !run.endedAt && run.revokeRefusal && (
+                <p className="text muted">Revoke is not open: {run.revokeRefusal}.</p>
+              )}
               {run.kind === "WORKER" && <Log key={run.id} runId={run.id} expected={run.card !== null} />}
               <Attempts run={run} />
               <Records run={run} />

@@ -6,7 +6,7 @@ import { runKinds, runStatuses } from "../api/enums";
 import { RunsDocument } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
 import { Status } from "../ui/Badge";
-import { Filter } from "../ui/List";
+import { Filter, TypedFilter } from "../ui/filters";
 import { Empty } from "../ui/Loaded";
 import { Page } from "../ui/Page";
 import { useSearch } from "../ui/search";
@@ -21,7 +21,12 @@ const pollEveryMs = 5_000;
 export function RunsScreen() {
   const { factory, paths } = usePlace();
   const search = useSearch();
-  const filter = { factory, kind: search.oneOf("kind", runKinds), status: search.oneOf("status", runStatuses) };
+  const filter = {
+    factory,
+    kind: search.oneOf("kind", runKinds),
+    status: search.oneOf("status", runStatuses),
+    failureCode: search.text("failure"),
+  };
   const query = useData(
     RunsDocument,
     { filter, ...search.window("newest") },
@@ -32,6 +37,7 @@ export function RunsScreen() {
       <div className="filters">
         <Filter name="kind" label="Whose" options={runKinds} describe={words} />
         <Filter name="status" label="Status" options={runStatuses} describe={words} />
+        <TypedFilter name="failure" label="Failure" placeholder="Its exact code" />
       </div>
       <PagedTable
         label="Runs"

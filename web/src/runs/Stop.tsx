@@ -2,7 +2,6 @@ import { readOnce, useData } from "../api/cache";
 import { StoppedAttemptDocument, type ProposalFragment, type StoppedRunFragment } from "../api/generated/graphql";
 import { nodeOf } from "../api/node";
 import { Badge } from "../ui/Badge";
-import { revealInProse } from "../ui/Code";
 import { Facts } from "../ui/Facts";
 import { words } from "../ui/words";
 import { Action } from "./Action";
@@ -45,7 +44,7 @@ export function Stop({ run }: { run: StoppedRunFragment }) {
       {earlier && <Repeat earlier={earlier} />}
       {!isCleared(run) && !(earlier && stop.reasonCode === "APPROVAL_REQUIRED") && (
         <blockquote className="text" tabIndex={0}>
-          {revealInProse(partsOf(stop.message).summary)}
+          {partsOf(stop.message).summary}
         </blockquote>
       )}
       <Excerpt message={stop.message} />

@@ -106,7 +106,7 @@ export function recoveryChoices(run: StoppedRunFragment): Choice[] {
 }
 
 export function revokeChoices(run: StoppedRunFragment): Choice[] {
-  if (run.kind !== "WORKER" || !["QUEUED", "RUNNING", "PAUSED"].includes(run.status)) return [];
+  if (run.revokeRefusal !== null) return [];
   const onSubmit = () => request(RunRevokeDocument, { id: run.id });
   return [
     {

@@ -5,7 +5,6 @@ import { useData } from "../api/cache";
 import { SearchDocument } from "../api/generated/graphql";
 import type { Destination } from "../app/Shortcuts";
 import { Status } from "../ui/Badge";
-import { reveal } from "../ui/Code";
 import { Dialog } from "../ui/Dialog";
 import { stopWriting } from "../ui/keys";
 import { Time } from "../ui/Time";
@@ -103,7 +102,7 @@ export function SearchDialog({ screens, onClose }: { screens: Destination[]; onC
                   href={href}
                   onClick={leave}
                 >
-                  <span className="clip">{reveal(text)}</span>
+                  <span className="clip">{text}</span>
                   {work && (
                     <>
                       <small>

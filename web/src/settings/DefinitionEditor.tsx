@@ -1,10 +1,12 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useRef, useState } from "react";
+import { readOnce, useData } from "../api/cache";
 import { DiffDocument, FactoryApplyDocument } from "../api/generated/graphql";
 import { faultsOf, request } from "../api/request";
 import { useCan } from "../app/caller";
 import { Editor, type EditorHandle } from "../editor/Editor";
 import { yamlLanguage } from "../editor/yaml";
+import { Checkbox } from "../ui/fields";
 import { Form } from "../ui/Form";
 import { ErrorNotice, Notice } from "../ui/Notice";
 import { count } from "../ui/words";
@@ -53,6 +55,17 @@ export function DefinitionEditor({ current: { name, version, definition }, onApp
   const difference = edited && !diff.error ? diff.data?.factoryDiff : undefined;
   // A draft is compared with the factory that it names, so only a new one adds a name.
   const taken = name === null && difference?.changes.every(({ path }) => path !== "name");
+
+  const standing = useData(
+    DiffDocument,
+    { definition, factory: name },
+    { ...readOnce, enabled: edited && name !== null },
+  );
+  const newWarnings =
+    difference?.warnings.filter((warning) => !standing.data?.factoryDiff.warnings.includes(warning)) ?? [];
+
+  // Nothing is applied before the person can have seen what the server says of it.
+  const checking = checked !== text || diff.isPending || diff.isPlaceholderData || standing.isLoading;
 
   async function apply() {
     const { factoryApply } = await request(FactoryApplyDocument, {
@@ -110,8 +123,16 @@ export function DefinitionEditor({ current: { name, version, definition }, onApp
         )}
         {difference && !taken && <Changes {...difference} />}
         {edited && canEdit && (
-          <div className="row">
-            <Form submit="Apply" onSubmit={apply} disabled={faults !== undefined || taken || fromVersion !== version} />
+          <div className="row bottom">
+            <Form
+              submit="Apply"
+              onSubmit={apply}
+              disabled={checking || faults !== undefined || taken || fromVersion !== version}
+            >
+              {newWarnings.length > 0 && !taken && (
+                <Checkbox key={newWarnings.join()} label="I have read the warnings, and want it as it is" required />
+              )}
+            </Form>
             {draft && <button onClick={() => setDraft(null)}>Discard the draft</button>}
           </div>
         )}

@@ -1,11 +1,7 @@
-import { useNavigation } from "../app/navigation";
+import { useFactoryNames } from "../app/navigation";
 import { NamesField } from "../ui/NamesField";
 
 const mostListed = 10;
-
-function useFactoryNames(): string[] | undefined {
-  return useNavigation()?.factories.nodes.map(({ name }) => name);
-}
 
 /** The factories that a token or a person is limited to. */
 export function FactoryLimitField({ defaultValue }: { defaultValue?: string }) {

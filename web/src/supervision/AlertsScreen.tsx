@@ -8,7 +8,7 @@ import { useCan } from "../app/caller";
 import { usePlace } from "../app/paths";
 import { ActionButton } from "../ui/ActionButton";
 import { Badge } from "../ui/Badge";
-import { Filter } from "../ui/List";
+import { Filter } from "../ui/filters";
 import { Empty } from "../ui/Loaded";
 import { useSearch } from "../ui/search";
 import { PagedTable } from "../ui/Table";

@@ -3,7 +3,7 @@ import { readRarely, useData } from "../api/cache";
 import { OutcomesDocument, type FailureClass } from "../api/generated/graphql";
 import { usePlace } from "../app/paths";
 import { Badge } from "../ui/Badge";
-import { Filter } from "../ui/List";
+import { Filter } from "../ui/filters";
 import { Empty, Loaded, Missing } from "../ui/Loaded";
 import { Section } from "../ui/Page";
 import { useSearch } from "../ui/search";

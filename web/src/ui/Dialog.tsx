@@ -1,6 +1,5 @@
 import { X } from "lucide-react";
 import { useId, useLayoutEffect, useRef, useState, type ReactNode } from "react";
-import { revealInProse } from "./Code";
 import { Form, type FormProps } from "./Form";
 import { useTyping } from "./typing";
 
@@ -19,7 +18,7 @@ export function Dialog({ title, onClose, children }: { title: string; onClose: (
   }, []);
   return (
     <dialog ref={ref} tabIndex={-1} aria-labelledby={titleId} onCancel={onClose}>
-      <h2 id={titleId}>{revealInProse(title)}</h2>
+      <h2 id={titleId}>{title}</h2>
       {children}
       <button type="button" className="icon close" aria-label="Close" onClick={onClose}>
         <X />

@@ -1,5 +1,4 @@
 import type { ReactNode } from "react";
-import { revealInProse } from "./Code";
 
 /** Labelled values. Those that are null, undefined or empty are left out. */
 export function Facts({ of }: { of: Record<string, ReactNode> }) {
@@ -10,7 +9,7 @@ export function Facts({ of }: { of: Record<string, ReactNode> }) {
         .map(([label, value]) => (
           <div key={label}>
             <dt>{label}</dt>
-            <dd className="text">{typeof value === "string" ? revealInProse(value) : value}</dd>
+            <dd className="text">{value}</dd>
           </div>
         ))}
     </dl>

@@ -1,29 +1,10 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { ChevronLeft, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
+import { Redirect, useLocation, useSearch as useQueryString } from "wouter";
 import type { PageFragment } from "../api/generated/graphql";
-import { SelectField, type Options } from "./fields";
-import { Empty, Loaded } from "./Loaded";
+import { Empty, Loaded, Loading } from "./Loaded";
 import { useSearch } from "./search";
-
-/** A select whose value lives in the address. */
-export function Filter<Value extends string>({
-  name,
-  label,
-  none = "All",
-  ...options
-}: { name: string; label: string } & Options<Value>) {
-  const search = useSearch();
-  return (
-    <SelectField
-      label={label}
-      none={none}
-      value={search.text(name) ?? ""}
-      onChange={(event) => search.set({ [name]: event.target.value })}
-      {...options}
-    />
-  );
-}
 
 export interface Connection<Node> {
   nodes: Node[];
@@ -54,6 +35,9 @@ export function List<Data, Node>({ query, pick, from, empty, children }: ListPro
             </>
           );
         }
+        if (search.text("after") ?? search.text("before")) {
+          return query.isFetchedAfterMount && !query.isPlaceholderData ? <FirstPage /> : <Loading />;
+        }
         if (!search.filtered) return empty;
         return (
           <Empty title="Nothing matches">
@@ -63,6 +47,15 @@ export function List<Data, Node>({ query, pick, from, empty, children }: ListPro
       }}
     </Loaded>
   );
+}
+
+/** Leaves a later page that has been cleared, and keeps the filters. */
+function FirstPage() {
+  const [path] = useLocation();
+  const filters = new URLSearchParams(useQueryString());
+  filters.delete("after");
+  filters.delete("before");
+  return <Redirect to={filters.size > 0 ? `${path}?${filters.toString()}` : path} replace />;
 }
 
 export function Pager({ page, from }: { page: PageFragment; from: "oldest" | "newest" }) {

@@ -1,7 +1,6 @@
 import type { ReactNode } from "react";
 import { faultsOf } from "../api/request";
 import type { Tone } from "./Badge";
-import { revealInProse } from "./Code";
 import { sentence } from "./words";
 
 export function Notice({ tone = "neutral", children }: { tone?: Tone; children: ReactNode }) {
@@ -18,13 +17,13 @@ export function ErrorNotice({ error }: { error: Error | null }) {
   return (
     <div role="alert" className="notice" data-tone="bad">
       {!faults ? (
-        <p className="text">{revealInProse(sentence(error.message))}</p>
+        <p className="text">{sentence(error.message)}</p>
       ) : (
         <ul>
           {faults.map(({ line, path, message }, i) => (
             <li key={i} className="text">
               {line > 0 && <strong>Line {line}: </strong>}
-              {path && <code>{path}</code>} {revealInProse(message)}
+              {path && <code>{path}</code>} {message}
             </li>
           ))}
         </ul>

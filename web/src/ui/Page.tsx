@@ -2,7 +2,7 @@ import { ChevronRight } from "lucide-react";
 import { useEffect, type ReactNode } from "react";
 import { Link, useLocation } from "wouter";
 import { useNavigation } from "../app/navigation";
-import { revealInProse } from "./Code";
+import { revealInProse } from "../text/reveal";
 
 export interface PageLink {
   label: string;
@@ -24,7 +24,7 @@ export function Page({ title, parent, badge, actions, tabs, narrow, children }: 
   const [path] = useLocation();
   const waiting = useNavigation()?.inbox.totalCount;
   useEffect(() => {
-    document.title = `${waiting ? `(${waiting}) ` : ""}${title} · Andon`;
+    document.title = `${waiting ? `(${waiting}) ` : ""}${revealInProse(title)} · Andon`;
   }, [title, waiting]);
   return (
     <div className={narrow ? "page narrow" : "page"}>
@@ -35,7 +35,7 @@ export function Page({ title, parent, badge, actions, tabs, narrow, children }: 
           </p>
         )}
         <div className="row">
-          <h1>{revealInProse(title)}</h1>
+          <h1>{title}</h1>
           {badge}
           <div className="row end">{actions}</div>
         </div>

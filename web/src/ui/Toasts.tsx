@@ -1,6 +1,5 @@
 import { CircleAlert, CircleCheck } from "lucide-react";
 import { useEffect, useState } from "react";
-import { revealInProse } from "./Code";
 import { sentence } from "./words";
 
 interface Toast {
@@ -30,7 +29,7 @@ export function Toasts() {
     <div role="status" className="toasts">
       {shown && (
         <p data-tone={shown.failed ? "bad" : "good"}>
-          {shown.failed ? <CircleAlert /> : <CircleCheck />} {revealInProse(sentence(shown.text))}
+          {shown.failed ? <CircleAlert /> : <CircleCheck />} {sentence(shown.text)}
         </p>
       )}
     </div>
