@@ -1,5 +1,4 @@
 import type { Page } from "@playwright/test";
-import { signInAs } from "./support/provider";
 import { check } from "./support/screens";
 import type { Server } from "./support/server";
 import { test } from "./support/team";
@@ -30,17 +29,14 @@ const propose = (server: Server, { credential }: Lease) =>
 
 const approvers = (page: Page) => page.getByRole("group", { name: "Approvers" });
 
-test("two people approve one payment from two replicas, and it is paid once", async ({ page, browser, replicas }) => {
+test("two people approve one payment from two replicas, and it is paid once", async ({ meetAt, replicas }) => {
   const [first, second] = replicas;
   await first.mutate("factoryApply", { definition });
   const task = { factory: "treasury", policy: "payments", task: "Pay Smith's invoice" };
   const lease = await first.post<Lease>("/api/v1/agent/runs", task);
   expect((await propose(first, lease)).verdict).toBe("STOPPED");
 
-  const [ada, bob] = [page, await (await browser.newContext()).newPage()];
-  await Promise.all([ada.goto(first.url), bob.goto(second.url)]);
-  await signInAs(bob, "bob");
-  await signInAs(ada, "ada");
+  const { ada, bob } = await meetAt("/");
   await expect(approvers(ada)).toContainText("Can still approveada@example.com, bob@example.com");
   await expect(ada.getByText("Allow like calls")).toBeHidden();
   await choose(ada, "Approve");
@@ -58,5 +54,4 @@ test("two people approve one payment from two replicas, and it is paid once", as
   await bob.goto(`${second.url}/factories/treasury`);
   await expect(bob.getByRole("table", { name: "Totals" })).toContainText("Smith4200.5 of 10000 in 7d");
   await check(bob, "totals");
-  await bob.context().close();
 });

@@ -14,6 +14,7 @@ test("the demo's link signs a person in, once, and they settle what it left", as
 
   await openEntry(page, "Total April's West ledger");
   await expect(entryOf(page, "Total April's West ledger")).toContainText("This station has no policy");
+  await expect(entryOf(page, "Total April's West ledger")).not.toContainText("Execution unconfirmed");
   await choose(page, "Answer", { "Your message": "Use the audited one." });
   await demo.printed(/(answers: Use the audited one)/);
   await movedOnFrom(page, "Total April's West ledger");

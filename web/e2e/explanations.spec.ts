@@ -1,36 +1,10 @@
-import type { Page } from "@playwright/test";
-import { check, show } from "./support/screens";
+import { checkFit, longError, longName, show } from "./support/screens";
 import type { Server } from "./support/server";
-import { choose, confirm, entryOf, expect, openEntry, test } from "./support/test";
+import { button, choose, confirm, entryOf, expect, openEntry, test } from "./support/test";
 
 const home = "/factories/shop";
-const longName = "Reconcile the quarterly statements of Northwind-International-Holdings-and-Subsidiaries-Limited";
-const longError = `${"The importer could not read /srv/data/exports/2026/statements.csv, and tried again. ".repeat(12)}The end.`;
-
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
-
-/** With SCREENSHOTS set, leaves pictures of the screen as it is, and of the same in the dark on a phone. */
-async function picture(page: Page, name: string) {
-  if (!process.env.SCREENSHOTS) return;
-  await check(page, name);
-  await page.emulateMedia({ colorScheme: "dark" });
-  await page.setViewportSize({ width: 390, height: 800 });
-  await check(page, `${name}-phone`);
-  await page.emulateMedia({ colorScheme: "light" });
-  await page.setViewportSize({ width: 1360, height: 900 });
-}
-
 const addPerson = (server: Server, name: string) =>
   server.mutate<{ user: { id: string }; secret: string }>("userAdd", { name, role: "OPERATOR" }, "user { id } secret");
-
-async function approve(server: Server, runId: string, token: string) {
-  type Held = { run: { heldProposal: { actionDigest: string }; stopContext: { id: string } } };
-  const { run } = await server.query<Held>(
-    `{ run(id: "${runId}") { heldProposal { actionDigest } stopContext { id } } }`,
-  );
-  const input = { runId, actionDigest: run.heldProposal.actionDigest, stopId: run.stopContext.id };
-  await server.mutate("runApprove", input, "__typename", token);
-}
 
 test("an order says what stands in its way, and a raised budget sets it going", async ({
   page,
@@ -47,7 +21,7 @@ test("an order says what stands in its way, and a raised budget sets it going", 
   await page.getByRole("link", { name: longName }).click();
   await expect(page.getByText("The budget is spent (runs: 1 of 1)")).toBeVisible();
   await expect(button(page, "Replan the rest")).toBeHidden();
-  await picture(page, "order-spent");
+  await checkFit(page, "order-spent");
 
   await test.step("without a retry, the inbox stops naming the old cap", async () => {
     await server.mutate("workOrderBudgetSet", { workOrderId, budget: { runs: 2 } });
@@ -73,7 +47,7 @@ test("an order says what stands in its way, and a raised budget sets it going", 
     await page.reload();
     await expect(page.getByText("Nothing in this order goes on until it is resumed")).toBeVisible();
     await expect(page.getByText("Replan is not open: the factory is paused")).toBeVisible();
-    await picture(page, "order-paused");
+    await checkFit(page, "order-paused");
   });
 });
 
@@ -89,7 +63,7 @@ test("an approval shows its amount, keeps a draft, and says who won a race and w
   await visit("/");
   await expect(entryOf(page, longName)).toContainText('pay amount: 900, invoice: "1042", to: "Northwind"');
   await expect(page.getByLabel("Kind")).toContainText("DecideStalePaused: Approve, Answer");
-  await picture(page, "inbox-collapsed");
+  await checkFit(page, "inbox-collapsed");
 
   await test.step("a draft outlasts a visit to the run", async () => {
     await openEntry(page, longName);
@@ -103,24 +77,22 @@ test("an approval shows its amount, keeps a draft, and says who won a race and w
   });
   await test.step("the loser of a race is told who won", async () => {
     await page.route("**/graphql", async (route) => {
-      if (route.request().postData()?.includes("mutation RunDecline")) await approve(server, run.id, ada.secret);
+      if (route.request().postData()?.includes("mutation RunDecline")) await shop.approve(run.id, ada.secret);
       await route.fallback();
     });
     await choose(page, "Decline");
     await expect(page.getByText("already approved by ada").first()).toBeVisible();
     await expect(entryOf(page, longName)).toContainText("by ada. The action was approved.");
-    await picture(page, "inbox-settled");
+    await checkFit(page, "inbox-settled");
   });
   await test.step("an approval that lapsed says so", async () => {
     await server.query(`mutation { userRemove(input: { userId: "${ada.user.id}" }) { __typename } }`);
-    const { credential } = await server.post<{ credential: string }>(`/api/v1/agent/runs/${run.id}/attach`, {});
-    const proposal = { action: "pay", arguments: { invoice: "1042", to: "Northwind", amount: 900 } };
-    await server.post("/api/v1/agent/attempts", { proposal }, credential);
+    await shop.proposeAgain(run.id);
     await show(page, "/");
     await expect(await openEntry(page, longName)).toContainText(
       /ada approved this.*no longer counts: they were removed/,
     );
-    await picture(page, "inbox-lapsed");
+    await checkFit(page, "inbox-lapsed");
   });
   await test.step("a later page that is cleared gives way to the first", async () => {
     type Listed = { inbox: { pageInfo: { endCursor: string } } };
@@ -157,7 +129,7 @@ test("a card tells its whole history, and offers only what is open", async ({ pa
   await expect(history).toContainText("Restarted at build/implement by night-bot");
   await expect(history).toContainText("raised by ada: It is urgent.");
   await expect(history).toContainText("Sent the signal shipped by ada");
-  await picture(page, "card-history");
+  await checkFit(page, "card-history");
 
   await test.step("a calling card links to its children", async () => {
     const calls =
@@ -169,7 +141,7 @@ test("a card tells its whole history, and offers only what is open", async ({ pa
     await expect(page.getByRole("table", { name: "Children" })).toContainText("hotfix/triage");
     await expect(page.getByText("Restart is not open: the card has live children")).toBeVisible();
     await expect(button(page, "Send signal")).toBeHidden();
-    await picture(page, "card-children");
+    await checkFit(page, "card-children");
   });
   await test.step("a crowded station shows its stuck card", async () => {
     const titles = Array.from({ length: 101 }, (_, i) => [`Invoice ${i}`, "payments/pay"] as const);

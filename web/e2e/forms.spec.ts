@@ -1,14 +1,12 @@
 import type { Page } from "@playwright/test";
-import { check, lists, show } from "./support/screens";
+import { check, checkFit, lists, show } from "./support/screens";
 import { definition } from "./support/shop";
-import { confirm, expect, openEntry, test } from "./support/test";
+import { button, confirm, expect, openEntry, test } from "./support/test";
 
 async function write(page: Page, label: string, text: string) {
   await page.getByRole("textbox", { name: label }).press("Control+a");
   await page.keyboard.insertText(text);
 }
-
-const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
 
 test("settings say which version was made, and question a name that is taken or leads nowhere", async ({
   page,
@@ -38,6 +36,10 @@ test("settings say which version was made, and question a name that is taken or 
   await expect(button(page, "Apply")).toBeDisabled();
   await write(page, "Definition", definition.replace("name: shop", "name: mall").replace("local/", "locl/"));
   await expect(page.getByText('agents.lead.model: there is no provider "locl"')).toBeVisible();
+  await button(page, "Apply").click();
+  await expect(page.getByLabel("I have read the warnings")).toBeFocused();
+  await checkFit(page, "definition-warning");
+  await page.getByLabel("I have read the warnings").check();
   await button(page, "Apply").click();
   await expect(page.getByText("Applied as version 1")).toBeVisible();
 
@@ -99,7 +101,7 @@ test("a verdict is withdrawn when what it judged changes, and the explorer runs 
   expect(JSON.stringify(await shop.server.query("{ tokens { nodes { name } } }")).match(/once/g)).toHaveLength(1);
 });
 
-test("a phone shows the inbox's count, whole tables and every button, and hidden characters are written out", async ({
+test("a phone shows the inbox's count and every button, and hidden characters are written out", async ({
   page,
   shop,
   visit,
@@ -108,13 +110,6 @@ test("a phone shows the inbox's count, whole tables and every button, and hidden
   await shop.stuck(`Fix ${long}`, `npm ci could not resolve ${"left-pad/".repeat(40)}`);
   const proposal = { action: "pay", arguments: { amount: 900 }, rationale: "Due \u26a0\ufe0f \u202eyadot" };
   const { run } = await shop.attempt("Pay Northwind", { proposal });
-  await shop.server.mutate("userAdd", {
-    name: long,
-    role: "OPERATOR",
-    groups: ["finance", "accounts-payable-north"],
-    factories: ["shop", "elsewhere"],
-    email: `${long}@example.com`,
-  });
   await page.setViewportSize({ width: 390, height: 844 });
   await visit("/");
   await expect(page.getByRole("link", { name: "2 waiting" })).toBeVisible();
@@ -122,13 +117,6 @@ test("a phone shows the inbox's count, whole tables and every button, and hidden
   await expect(await openEntry(page, "Pay Northwind")).toContainText(written);
   await show(page, `${lists.runs}/${run.id}`);
   await expect(page.getByRole("group", { name: "The agent reported" })).toContainText(written);
-
-  for (const name of ["decisions", "runs", "orders", "factories", "people", "tokens"] as const) {
-    await show(page, lists[name]);
-    const overflow = await page.locator(".table").evaluate((table) => table.scrollWidth - table.clientWidth);
-    expect.soft(overflow, name).toBe(0);
-  }
-  await check(page, "phone-tokens");
 
   await show(page, lists.agents);
   await button(page, "Edit lead").click();

@@ -1,14 +1,7 @@
 import type { Page } from "@playwright/test";
 import { check } from "./support/screens";
-import type { Shop } from "./support/shop";
+import { withShell, type Shop } from "./support/shop";
 import { confirm, entryOf, expect, openEntry, test } from "./support/test";
-
-const withShell = {
-  "      look:": "      Bash: { effect: local }\n      look:",
-  "    rules:": `    rules:
-      - ask: action == "Bash" && !shell(arguments.command).commands.all(c, c.name == "ls")
-        reason: The command is not on the list.`,
-};
 
 const runs = (shop: Shop, title: string, command: string) =>
   shop.attempt(title, { claim: true, proposal: { action: "Bash", arguments: { command } } });

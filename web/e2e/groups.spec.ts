@@ -1,3 +1,4 @@
+import { describeSums } from "../src/inbox/sums";
 import { check } from "./support/screens";
 import { choose, entryOf, expect, test } from "./support/test";
 
@@ -28,7 +29,9 @@ test("like entries are one line, and only those that were shown and ticked are a
   await page.getByRole("link", { name: "4 alike" }).click();
   const members = page.getByRole("list", { name: "Like entries" }).locator("> li");
   await expect(members).toContainText([/to"Ada"/, /to"Bo"/, /to"Cy"/, /to"Di"/]);
+  await expect(page.getByText("Sum of amount: 3,600")).toBeVisible();
   await page.getByRole("checkbox", { name: "Include Pay Cy" }).uncheck();
+  await expect(page.getByText("Sum of amount: 2,700")).toBeVisible();
   const late = await hold("Mallory");
   await server.post(`/api/v1/owner/runs/${bo}/decline`, { message: "No." });
   await choose(page, "Approve (3)");
@@ -44,4 +47,18 @@ test("like entries are one line, and only those that were shown and ticked are a
   await expect(members).toContainText([/Declined/, /Declined/]);
   await page.getByRole("main").getByRole("link", { name: "Inbox" }).click();
   await expect(page.getByText("Nothing waits for you")).toBeVisible();
+});
+
+test("amounts are added exactly, each currency by itself, and other numbers are not", () => {
+  const sums = describeSums([
+    { invoice: 7, amount: 0.1, currency: "EUR" },
+    { invoice: 8, amount: 0.2, currency: "EUR", fee: { price: "9007199254740993.05" } },
+    { amount: "-0.50", currency: "USD" },
+    { amount: "a lot" },
+  ]);
+  expect(sums).toEqual([
+    "Sum of amount in EUR: 0.30, from 2 of the 4",
+    "Sum of fee.price: 9,007,199,254,740,993.05, from 1 of the 4",
+    "Sum of amount in USD: -0.50, from 1 of the 4",
+  ]);
 });

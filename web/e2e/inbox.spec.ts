@@ -1,24 +1,28 @@
 import { choose, entryOf, expect, openEntry, test } from "./support/test";
 
-test("a decision says what happened and what was tried, and is settled in place", async ({ page, shop, visit }) => {
-  await shop.stuck("Fix the login page");
-  await visit("/");
-  await expect(page).toHaveTitle("(1) Inbox · Andon");
-  await expect(page.getByRole("group", { name: "What happened" })).toContainText("could not resolve left-pad");
-  await expect(page.getByRole("group", { name: "What was tried" }).getByRole("listitem")).toContainText([
-    "Run at build/implement",
-    "no retry here can mend that",
-    "chief",
-  ]);
+test(
+  "a decision says what happened and what was tried, and is settled in place",
+  { tag: "@main" },
+  async ({ page, shop, visit }) => {
+    await shop.stuck("Fix the login page");
+    await visit("/");
+    await expect(page).toHaveTitle("(1) Inbox · Andon");
+    await expect(page.getByRole("group", { name: "What happened" })).toContainText("could not resolve left-pad");
+    await expect(page.getByRole("group", { name: "What was tried" }).getByRole("listitem")).toContainText([
+      "Run at build/implement",
+      "no retry here can mend that",
+      "chief",
+    ]);
 
-  await choose(page, "Retry", { Guidance: "Pin left-pad to 1.3." });
-  await expect(page.getByText("Nothing waits for you")).toBeVisible();
-  await expect(page).toHaveTitle("Inbox · Andon");
-  const { run } = await shop.claim("coder");
-  expect(await shop.server.query(`{ run(id: "${run.id}") { guidance } }`)).toEqual({
-    run: { guidance: "Pin left-pad to 1.3." },
-  });
-});
+    await choose(page, "Retry", { Guidance: "Pin left-pad to 1.3." });
+    await expect(page.getByText("Nothing waits for you")).toBeVisible();
+    await expect(page).toHaveTitle("Inbox · Andon");
+    const { run } = await shop.claim("coder");
+    expect(await shop.server.query(`{ run(id: "${run.id}") { guidance } }`)).toEqual({
+      run: { guidance: "Pin left-pad to 1.3." },
+    });
+  },
+);
 
 test("the keyboard alone works through the inbox", async ({ page, shop, visit }) => {
   await shop.stuck("First");

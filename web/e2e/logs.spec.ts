@@ -1,4 +1,4 @@
-import { check } from "./support/screens";
+import { bothThemes, check } from "./support/screens";
 import type { Shop } from "./support/shop";
 import { expect, openEntry, test } from "./support/test";
 
@@ -61,9 +61,5 @@ test("a failure shows its error in the inbox and the inspector, in both themes a
   await entry.getByRole("link", { name: "Inspect the run" }).click();
   await expect(page).toHaveURL(new RegExp(`${path}$`));
   await expect(page.getByRole("log")).toContainText("step 600 ");
-  await check(page, "light-log");
-  await page.emulateMedia({ colorScheme: "dark" });
-  await page.setViewportSize({ width: 390, height: 844 });
-  await check(page, "dark-phone-log");
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(390);
+  await check(page, "log", bothThemes);
 });

@@ -1,4 +1,4 @@
-import { check } from "./support/screens";
+import { bothThemes, check } from "./support/screens";
 import type { Shop } from "./support/shop";
 import { confirm, expect, test } from "./support/test";
 
@@ -51,16 +51,7 @@ test("a hundred items lead with what needs a person, what was done and what it c
   await expect(rows.nth(1)).toContainText(/Made change 2, and <b>tested<\/b> it.*52,000.*unknown/);
   await expect(rows.nth(2)).toContainText(/52,000.*0\.25/);
 
-  for (const colorScheme of ["light", "dark"] as const) {
-    for (const width of [390, 1360]) {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 900 });
-      await check(page, `order-${colorScheme}-${width}`);
-      const overflows = (element: Element) => element.scrollWidth > element.clientWidth;
-      expect(await page.locator("html").evaluate(overflows)).toBe(false);
-      expect(await page.getByRole("group", { name: "Items", exact: true }).evaluate(overflows)).toBe(false);
-    }
-  }
+  await check(page, "large-order", bothThemes);
 
   await page.getByLabel("Show").selectOption("Blocked");
   await expect(rows).toHaveCount(3);

@@ -5,11 +5,10 @@ import { confirm, expect } from "./support/test";
 
 test("people sign in at a real provider, and an owner's removal reaches the other replica", async ({
   page,
-  browser,
+  otherPage: ada,
   replicas,
   shop,
 }) => {
-  const ada = await (await browser.newContext()).newPage();
   await ada.goto(`${replicas[1].url}/tokens`);
   await expect(ada.getByRole("link", { name: "Continue with" })).toBeVisible();
   await check(ada, "sign-in-provider");
@@ -57,5 +56,4 @@ test("people sign in at a real provider, and an owner's removal reaches the othe
   await visitProviderAs(ada, "ada");
   await expect(ada.getByRole("alert")).toContainText("an owner has removed ada@example.com");
   await check(ada, "sign-in-refused");
-  await ada.context().close();
 });

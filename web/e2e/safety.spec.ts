@@ -1,5 +1,5 @@
-import { busyScreens, show } from "./support/screens";
-import { expect, openEntry, test } from "./support/test";
+import { busyScreens, lists, show } from "./support/screens";
+import { button, expect, openEntry, test } from "./support/test";
 
 const markup = (from: string) => `<img src=x onerror="alert(1)"><script>alert(2)</script><b>${from}</b>`;
 
@@ -46,6 +46,20 @@ test("characters that would disguise an action are written out", async ({ page, 
   await expect(page.getByRole("group", { name: "What happened" })).toContainText(
     String.raw`"North\u{200b}wind\u{202e}"`,
   );
+});
+
+test("no screen shows a character that reorders text, and a field keeps it", async ({ page, shop, model, visit }) => {
+  model.reason = "Pass it \u202epu";
+  const { card } = await shop.stuck("Pay \u202etihs", "It \u202edeliaf");
+  await visit("/");
+  const screens = [lists.inbox, lists.factory, lists.orders, lists.runs, lists.decisions];
+  for (const path of [...screens, `${lists.factory}/cards/${card.id}`]) {
+    await show(page, path);
+    await expect(page.getByRole("main")).toContainText(String.raw`Pay \u{202e}tihs`);
+    expect.soft(await page.content(), path).not.toContain("\u202e");
+  }
+  await button(page, "Edit").click();
+  await expect(page.getByLabel("Title")).toHaveValue("Pay \u202etihs");
 });
 
 test("a viewer sees every screen, and no control that changes anything", async ({ page, shop, visit }) => {

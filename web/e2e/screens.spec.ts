@@ -1,26 +1,56 @@
-import { busyScreens, check, lists, show } from "./support/screens";
-import { expect, openEntry, test } from "./support/test";
+import { bothThemes, busyScreens, check, checkFit, lists, show } from "./support/screens";
+import { button, expect, openEntry, test } from "./support/test";
 
-for (const colorScheme of ["light", "dark"] as const) {
-  test(`axe finds nothing serious on any screen in the ${colorScheme} theme`, async ({ page, shop, visit }) => {
-    await page.emulateMedia({ colorScheme });
-    await page.goto(shop.server.url);
-    await expect(page.getByLabel("Token")).toBeVisible();
-    await check(page, `${colorScheme}-sign-in`);
-    await visit("/");
-    for (const [name, path] of Object.entries(await busyScreens(shop))) {
-      await show(page, path);
-      await check(page, `${colorScheme}-${name}`);
-    }
-    await show(page, lists.simulation);
-    await page.getByRole("button", { name: "Run the scenario" }).click();
-    await expect(page.getByRole("list", { name: "Steps" })).toBeVisible();
-    await check(page, `${colorScheme}-simulated`);
-    await show(page, lists.agents);
-    await page.getByRole("button", { name: "Edit lead" }).click();
-    await check(page, `${colorScheme}-dialog`);
-  });
-}
+/** Each dialog, by the screen that has it and the button that opens it. */
+const dialogs = {
+  "edit-agent": ["agents", "Edit lead"],
+  "install-agent": ["agents", "Install from a template"],
+  "edit-card": ["card", "Edit"],
+  "drop-card": ["card", "Drop"],
+  budget: ["labelled-order", "Budget"],
+  "cancel-order": ["labelled-order", "Cancel order"],
+  evidence: ["held-run", "Evidence"],
+  "new-token": ["tokens", "New token"],
+  "revoke-token": ["tokens", /^Revoke reconcile/],
+  "add-person": ["people", "Add a person"],
+  "remove-person": ["people", /^Remove Northwind/],
+  shortcuts: ["runs", "Keyboard shortcuts"],
+  "stop-everything": ["runs", "Stop everything"],
+} as const;
+
+test("every screen passes axe in both themes, and fits a phone with long names and errors", async ({
+  page,
+  shop,
+  visit,
+}) => {
+  test.slow();
+  const inspect = (name: string) => check(page, name, bothThemes);
+  await page.goto(shop.server.url);
+  await expect(page.getByLabel("Token")).toBeVisible();
+  await inspect("sign-in");
+  const screens = await busyScreens(shop);
+  await visit("/");
+  for (const [name, path] of Object.entries(screens)) {
+    await show(page, path);
+    await inspect(name);
+  }
+  await show(page, lists.simulation);
+  await button(page, "Run the scenario").click();
+  await expect(page.getByRole("list", { name: "Steps" })).toBeVisible();
+  await inspect("simulated");
+
+  await page.keyboard.press("Control+k");
+  await page.getByRole("combobox", { name: "Search" }).fill("quarterly");
+  await expect(page.getByRole("group", { name: "Cards" })).toBeVisible();
+  await inspect("search");
+
+  // Dialogs share one frame, so the rest are opened only for their pictures.
+  for (const [name, [screen, opener]] of Object.entries(dialogs).slice(0, process.env.SCREENSHOTS ? undefined : 1)) {
+    await show(page, screens[screen] ?? "");
+    await page.getByRole("button", { name: opener, exact: true }).click();
+    await inspect(`dialog-${name}`);
+  }
+});
 
 test("empty screens say so, and fit a phone", async ({ page, shop, visit }) => {
   await page.setViewportSize({ width: 390, height: 844 });
@@ -28,8 +58,12 @@ test("empty screens say so, and fit a phone", async ({ page, shop, visit }) => {
   for (const [name, path] of Object.entries(lists)) {
     await show(page, path);
     await check(page, `empty-${name}`);
-    expect.soft(await page.evaluate(() => document.documentElement.scrollWidth), name).toBe(390);
   }
+  await page.keyboard.press("?");
+  await expect(page.getByRole("dialog", { name: "Keyboard shortcuts" })).toBeVisible();
+  await page.keyboard.press("Escape");
+  await button(page, "Menu").click();
+  await checkFit(page, "menu");
   await show(page, `${lists.decisions}?rung=PERSON`);
   await page.getByRole("button", { name: "Clear the filters" }).click();
   await expect(page.getByText("No decisions yet")).toBeVisible();
@@ -41,6 +75,7 @@ test("a screen that cannot load says why, and loads when it can", async ({ page,
   await shop.server.kill();
   await page.getByRole("link", { name: "Runs" }).click();
   await expect(page.getByRole("alert")).toContainText("The server did not answer");
+  await checkFit(page, "unreachable");
   await shop.server.start();
   await expect(page.getByText("No runs yet")).toBeVisible();
 });

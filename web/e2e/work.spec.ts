@@ -59,24 +59,28 @@ test("a card is edited, restarted, escalated and dropped from its history", asyn
   });
 });
 
-test("the rest of an order is replanned, and the proposed item accepted", async ({ page, shop, visit }) => {
-  await visit(`/factories/shop/orders/${await shop.partiallyMet()}`);
-  await expect(page.getByRole("table", { name: "What needs you" })).toContainText("could not resolve left-pad");
-  await expect(page.getByRole("img", { name: "1 of 2 met, 1 unmet" })).toBeVisible();
+test(
+  "the rest of an order is replanned, and the proposed item accepted",
+  { tag: "@main" },
+  async ({ page, shop, visit }) => {
+    await visit(`/factories/shop/orders/${await shop.partiallyMet()}`);
+    await expect(page.getByRole("table", { name: "What needs you" })).toContainText("could not resolve left-pad");
+    await expect(page.getByRole("img", { name: "1 of 2 met, 1 unmet" })).toBeVisible();
 
-  await page.getByRole("button", { name: "Replan the rest" }).click();
-  await expect(page.getByRole("dialog")).toContainText("3 replans left");
-  await confirm(page, "Replan the rest");
-  await expect(page.getByRole("region", { name: "Replans" })).toContainText("Planned");
-  await expect(page.getByRole("button", { name: "Replan the rest" })).toBeHidden();
+    await page.getByRole("button", { name: "Replan the rest" }).click();
+    await expect(page.getByRole("dialog")).toContainText("3 replans left");
+    await confirm(page, "Replan the rest");
+    await expect(page.getByRole("region", { name: "Replans" })).toContainText("Planned");
+    await expect(page.getByRole("button", { name: "Replan the rest" })).toBeHidden();
 
-  await page.getByRole("button", { name: "Accept Rewrite the importer" }).click();
-  await expect(page.getByRole("table", { name: "Items", exact: true })).toContainText("Replaced");
-  await expect(page.getByRole("table", { name: "What needs you" })).toBeHidden();
-  await page.getByLabel("Show").selectOption("Done");
-  await expect(page.getByRole("table", { name: "Items" }).locator("tbody tr")).toContainText(["Patch the parser"]);
-  await expect(page.getByText("Replaced by")).toBeHidden();
-});
+    await page.getByRole("button", { name: "Accept Rewrite the importer" }).click();
+    await expect(page.getByRole("table", { name: "Items", exact: true })).toContainText("Replaced");
+    await expect(page.getByRole("table", { name: "What needs you" })).toBeHidden();
+    await page.getByLabel("Show").selectOption("Done");
+    await expect(page.getByRole("table", { name: "Items" }).locator("tbody tr")).toContainText(["Patch the parser"]);
+    await expect(page.getByText("Replaced by")).toBeHidden();
+  },
+);
 
 test("the inspector keeps the four voices apart, and its evidence verifies", async ({ page, shop, folder, visit }) => {
   const { run } = await shop.awaitingApproval("Pay Northwind");

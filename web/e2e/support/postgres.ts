@@ -37,8 +37,14 @@ export async function startPostgres() {
     server.stderr.on("data", (chunk: Buffer) => (log += chunk.toString()).includes("ready to accept") && ready());
     void exited.then(() => fail(new Error(`PostgreSQL ended before it was ready:\n${log}`)));
   });
+  let databases = 0;
   return {
-    url: `postgres:///postgres?host=${encodeURIComponent(folder)}&user=andon&sslmode=disable`,
+    /** Makes an empty database, and returns its URL. */
+    createDatabase() {
+      const name = `test${++databases}`;
+      execFileSync(join(programs, "createdb"), ["--host", folder, "--username=andon", name], options);
+      return `postgres:///${name}?host=${encodeURIComponent(folder)}&user=andon&sslmode=disable`;
+    },
     async stop() {
       server.kill("SIGQUIT"); // Unlike SIGKILL, this lets it free its shared memory.
       await exited;

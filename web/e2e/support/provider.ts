@@ -3,7 +3,7 @@ import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import Provider from "oidc-provider";
+import type Provider from "oidc-provider";
 
 /** The provider's groups of each person that it knows. Anyone else signs in there too, and is in none. */
 const groupsOf: Record<string, string[]> = {
@@ -21,7 +21,8 @@ const admit = [
 
 const seconds = 600;
 
-function newProvider(issuer: string, secret: string, serverUrls: string[]) {
+async function newProvider(issuer: string, secret: string, serverUrls: string[]) {
+  const { Provider } = await import("oidc-provider"); // It is slow to load, and most tests do without.
   const key = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({ format: "jwk" });
   const callbacks = serverUrls.map((url) => `${url}/session/oidc/callback`);
   return new Provider(issuer, {
@@ -62,8 +63,8 @@ export async function startProvider() {
   return {
     settings: { oidc: { issuer, clientId: "andon", clientSecretEnv: "OIDC_SECRET", admit } },
     env: { OIDC_SECRET: secret },
-    serve(serverUrls: string[]) {
-      const provider = newProvider(issuer, secret, serverUrls);
+    async serve(serverUrls: string[]) {
+      const provider = await newProvider(issuer, secret, serverUrls);
       const answer = provider.callback();
       server.on("request", (request, response) => {
         void (request.url?.startsWith("/interaction/")

@@ -5,6 +5,14 @@ import type { Server } from "./server";
 
 export const definition = readFileSync(join(import.meta.dirname, "shop.yaml"), "utf8");
 
+/** The replacements that give the policy a shell, whose commands need approval. */
+export const withShell = {
+  "      look:": "      Bash: { effect: local }\n      look:",
+  "    rules:": `    rules:
+      - ask: action == "Bash" && !shell(arguments.command).commands.all(c, c.name == "ls")
+        reason: The command is not on the list.`,
+};
+
 interface Lease {
   run: { id: string; card: { id: string } };
   credential: string;
@@ -14,6 +22,12 @@ interface Permit {
   id: string;
   actionDigest: string;
 }
+
+const payment = {
+  action: "pay",
+  arguments: { invoice: "1042", to: "Northwind", amount: 900 },
+  rationale: "It is due today.",
+};
 
 /** Plays the workers and agents of the factory in shop.yaml. */
 export class Shop {
@@ -30,9 +44,9 @@ export class Shop {
     await this.server.query(`mutation { ${mutation}(input: { workOrderId: "${id}" }) { __typename } }`);
   }
 
-  async order(goal: string, intakesByTitle: Record<string, string>): Promise<string> {
+  async order(goal: string, intakesByTitle: Record<string, string>, labels?: string[]): Promise<string> {
     const items = Object.entries(intakesByTitle).map(([title, intake], i) => ({ key: `item-${i + 1}`, title, intake }));
-    const input = { factory: "shop", goal, items };
+    const input = { factory: "shop", goal, items, labels };
     return (await this.server.mutate<{ workOrder: { id: string } }>("workOrderCreate", input, "workOrder { id }"))
       .workOrder.id;
   }
@@ -51,9 +65,9 @@ export class Shop {
   }
 
   /** Fails the next run of a queue, and waits until the ladder has passed it to a person. */
-  async fail(queue: string, message = "npm ci could not resolve left-pad@9.") {
+  async fail(queue: string, message = "npm ci could not resolve left-pad@9.", code = "RUNTIME_ERROR") {
     const { run, credential } = await this.claim(queue);
-    await this.server.mutate("runFail", { runId: run.id, code: "RUNTIME_ERROR", message }, "__typename", credential);
+    await this.server.mutate("runFail", { runId: run.id, code, message }, "__typename", credential);
     const waiting = () => this.server.query("{ inbox { nodes { card { id } } } }");
     await expect.poll(async () => JSON.stringify(await waiting())).toContain(run.card.id);
     return run;
@@ -93,12 +107,29 @@ export class Shop {
       text: "Northwind Ltd\nInvoice 1042: 900.00 due today",
     },
   ) {
-    const proposal = {
-      action: "pay",
-      arguments: { invoice: "1042", to: "Northwind", amount: 900 },
-      rationale: "It is due today.",
-    };
-    return this.attempt(title, { proposal: { action: "look", arguments: {} } }, { observation, proposal });
+    return this.attempt(title, { proposal: { action: "look", arguments: {} } }, { observation, proposal: payment });
+  }
+
+  async approve(runId: string, token: string) {
+    type Held = { run: { heldProposal: { actionDigest: string }; stopContext: { id: string } } };
+    const { run } = await this.server.query<Held>(
+      `{ run(id: "${runId}") { heldProposal { actionDigest } stopContext { id } } }`,
+    );
+    const input = { runId, actionDigest: run.heldProposal.actionDigest, stopId: run.stopContext.id };
+    await this.server.mutate("runApprove", input, "__typename", token);
+  }
+
+  /** Allows calls like the one that a run holds, for that run. */
+  async grant(runId: string, token: string) {
+    const offer = `{ grantOffer(input: { runId: "${runId}", scope: RUN }) { code } }`;
+    const { grantOffer } = await this.server.query<{ grantOffer: { code: string } }>(offer, {}, token);
+    await this.server.mutate("grantCreate", { runId, scope: "RUN", ...grantOffer }, "__typename", token);
+  }
+
+  /** Has a run that was awaiting approval go on, and propose its payment once more. */
+  async proposeAgain(runId: string, proposal: object = payment) {
+    const { credential } = await this.server.post<Lease>(`/api/v1/agent/runs/${runId}/attach`, {});
+    await this.server.post("/api/v1/agent/attempts", { proposal }, credential);
   }
 
   async unconfirmed(title: string) {

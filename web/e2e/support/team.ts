@@ -1,29 +1,27 @@
-import { randomUUID } from "node:crypto";
-import { join } from "node:path";
-import { startPostgres } from "./postgres";
-import { startProvider } from "./provider";
-import { Server } from "./server";
-import { test as alone } from "./test";
+import type { Page } from "@playwright/test";
+import { signInAs } from "./provider";
+import { test as alone, watched } from "./test";
 
-/** Tests of two replicas on one PostgreSQL, whose people sign in at a provider. `server` and `shop` are the first replica's. */
-export const test = alone.extend<{ replicas: [Server, Server] }>({
-  async replicas({ folder, model }, use) {
-    const [postgres, provider] = await Promise.all([startPostgres(), startProvider()]);
-    const env = { ...provider.env, ANDON_DATABASE_URL: postgres.url };
-    const options = { settings: provider.settings, env, ownerToken: randomUUID() };
-    const replica = (name: string) => new Server(join(folder, name), model.url, options);
-    const replicas: [Server, Server] = [replica("first"), replica("second")];
-    try {
-      await Promise.all(replicas.map((each) => each.start()));
-      provider.serve(replicas.map(({ url }) => url));
-      await use(replicas);
-    } finally {
-      await Promise.all(replicas.map((each) => each.kill()));
-      provider.stop();
-      await postgres.stop();
-    }
+interface Fixtures {
+  /** A page in another browser. */
+  otherPage: Page;
+  /** Shows one screen to two operators, each of whom signs in at a replica of their own. */
+  meetAt: (path: string) => Promise<{ ada: Page; bob: Page }>;
+}
+
+/** Tests of several people, which always have two replicas on PostgreSQL. */
+export const test = alone.extend<Fixtures>({
+  replicated: true,
+  async otherPage({ browser }, use) {
+    const context = await browser.newContext();
+    await watched(await context.newPage(), use);
+    await context.close();
   },
-  async server({ replicas }, use) {
-    await use(replicas[0]);
+  async meetAt({ page: ada, otherPage: bob, replicas: [first, second] }, use) {
+    await use(async (path) => {
+      await Promise.all([ada.goto(first.url + path), bob.goto(second.url + path)]);
+      await Promise.all([signInAs(ada, "ada"), signInAs(bob, "bob")]);
+      return { ada, bob };
+    });
   },
 });

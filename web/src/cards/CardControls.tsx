@@ -12,17 +12,15 @@ import { Json } from "../ui/Code";
 import { FormDialog } from "../ui/Dialog";
 import { OpenedAt, SelectField, TextArea, TextField } from "../ui/fields";
 import type { FormValues } from "../ui/formValues";
+import { NotOpen } from "../ui/NotOpen";
 import { dropChoice, restartChoice } from "./cardChoices";
 
 /** Says why controls are missing from a live card. One that has ended has none, as its status shows. */
 export function ClosedControls({ card: { controls } }: { card: CardControlsFragment }) {
   if (!useCan("OPERATE") || controls.dropRefusal) return null;
   const refusals = { Edit: controls.editRefusal, Escalate: controls.escalateRefusal, Restart: controls.restartRefusal };
-  const closed = Object.entries(refusals).filter(([, why]) => why);
-  return [...Map.groupBy(closed, ([, why]) => why)].map(([why, named]) => (
-    <p key={why} className="text muted">
-      {named.map(([name]) => name).join(", ")} {named.length > 1 ? "are" : "is"} not open: {why}.
-    </p>
+  return [...Map.groupBy(Object.entries(refusals), ([, why]) => why)].map(([why, named]) => (
+    <NotOpen key={why} controls={named.map(([name]) => name)} why={why} />
   ));
 }
 

@@ -12,6 +12,7 @@ import { Choices } from "../ui/Choices";
 import { Facts } from "../ui/Facts";
 import { Loading } from "../ui/Loaded";
 import { ErrorNotice } from "../ui/Notice";
+import { NotOpen } from "../ui/NotOpen";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
 import { Timeline } from "../ui/Timeline";
@@ -44,8 +45,8 @@ function OpenNow({ decision }: { decision: OpenDecisionFragment }) {
   return (
     <Section title="Open now">
       <PieceDispatches permits={dispatches} />
-      {decision.options.some(({ action }) => action === "REPLAN") && decision.workOrder.replanRefusal && (
-        <p className="text muted">Replan is not open: {decision.workOrder.replanRefusal}.</p>
+      {decision.options.some(({ action }) => action === "REPLAN") && (
+        <NotOpen controls={["Replan"]} why={decision.workOrder.replanRefusal} />
       )}
       <Choices choices={[...dispatches.flatMap(reconcileChoices), ...decisionChoices(decision)]} />
     </Section>

@@ -66,7 +66,10 @@ export default function FactoriesScreen() {
               columns={{
                 Factory: ({ name, paused }) => (
                   <>
-                    <Link href={pathsOf(name).home}>{name}</Link> {paused && <Badge tone="warn">Paused</Badge>}
+                    <Link className="names" href={pathsOf(name).home}>
+                      {name}
+                    </Link>{" "}
+                    {paused && <Badge tone="warn">Paused</Badge>}
                   </>
                 ),
                 "Live cards": ({ occupancy }) => <CardCounts counts={occupancy} />,

@@ -50,13 +50,11 @@ function WorkDone({ days }: History) {
         <Link href={`${paths.runs}?status=FAILED`}>{count(sum(days.map((day) => day.runsFailed)), "run")} failed</Link>
       </p>
       <DayBars
+        tone="good"
         days={days.map(({ since, itemsFinished, runsFailed }) => ({
           since,
           summary: `${count(itemsFinished, "item")} finished, ${count(runsFailed, "run")} failed`,
-          parts: [
-            { label: "Finished", amount: itemsFinished, tone: "good" },
-            { label: "Failed", amount: runsFailed, tone: "bad" },
-          ],
+          amount: itemsFinished,
         }))}
       />
     </Tile>
@@ -85,10 +83,11 @@ function Spent({ days }: History) {
         <span className="muted">{rest}</span>
       </p>
       <DayBars
+        tone="busy"
         days={days.map(({ since, usage }, day) => ({
           since,
           summary: describeUsage(usage),
-          parts: [{ label: "Spent", amount: amounts[day] ?? 0, tone: "busy" }],
+          amount: amounts[day] ?? 0,
         }))}
       />
     </Tile>
@@ -136,20 +135,20 @@ function Queues() {
       <Rows none={data ? "No queue has work or a live worker." : (error?.message ?? "")}>
         {queues.map(({ name, hold, queued, running, workers }) => (
           <li key={name}>
-            <span className="clip" title={hold?.summary ?? workers.map((worker) => worker.name).join(", ")}>
-              <Link
-                href={
-                  hold
-                    ? narrowed("/", { factory, kind: "HELD_QUEUE" })
-                    : `${paths.runs}?status=${queued ? "QUEUED" : "RUNNING"}`
-                }
-              >
-                {name}
-              </Link>{" "}
-              <small>
-                {queued.toLocaleString()} in line, {running.toLocaleString()} at work
-              </small>
-            </span>
+            <Link
+              className="clip"
+              title={hold?.summary ?? workers.map((worker) => worker.name).join(", ")}
+              href={
+                hold
+                  ? narrowed("/", { factory, kind: "HELD_QUEUE" })
+                  : `${paths.runs}?status=${queued ? "QUEUED" : "RUNNING"}`
+              }
+            >
+              {name}
+            </Link>
+            <small>
+              {queued.toLocaleString()} in line, {running.toLocaleString()} at work
+            </small>
             {hold && <Badge tone="warn">Held</Badge>}
             <Badge tone={workers.length > 0 ? "good" : "neutral"}>{count(workers.length, "worker")}</Badge>
           </li>

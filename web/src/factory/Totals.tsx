@@ -24,7 +24,7 @@ export function Totals({ factory }: { factory: string }) {
         main="Share"
         columns={{
           Total: ({ name }) => name,
-          For: ({ key }) => <span className="names">{reveal(key ?? "everything")}</span>,
+          For: ({ key }) => reveal(key ?? "everything"),
           Used: ({ used, max, per }) => `${used} of ${max} in ${per}`,
           Share: ({ used, max }) => {
             const share = used === "0" ? 0 : Math.min(Number(used) / Number(max), 1);

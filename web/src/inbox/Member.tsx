@@ -4,11 +4,11 @@ import { Action } from "../runs/Action";
 import { Approvers } from "../runs/Approvers";
 import { partsOf, withWholeCause } from "../runs/failure";
 import { LapsedApprovals } from "../runs/LapsedApprovals";
+import { repeats } from "../runs/runChoices";
 import { Badge, type Tone } from "../ui/Badge";
 import { Notice } from "../ui/Notice";
 import { Time } from "../ui/Time";
 import { headlineOf } from "./headline";
-import { repeats } from "./memberChoices";
 
 /** What came of a choice for one entry. */
 export interface Result {

@@ -39,7 +39,7 @@ export function SettledScreen() {
               <span className="clip">{entry.settlement?.how}</span>
             </>
           ),
-          By: ({ settlement }) => settlement?.by && <span className="names">{settlement.by}</span>,
+          By: ({ settlement }) => settlement?.by,
           Settled: ({ settledAt }) => settledAt && <Time at={settledAt} />,
         }}
       />

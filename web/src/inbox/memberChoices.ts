@@ -1,16 +1,11 @@
 import { MemberApproveDocument, type MemberFragment, type StoppedRunFragment } from "../api/generated/graphql";
 import { request } from "../api/request";
 import { decisionChoices } from "../decisions/decisionChoices";
-import { recoveryChoices, revokeChoices } from "../runs/runChoices";
+import { recoveryChoices, repeats, revokeChoices } from "../runs/runChoices";
 import type { Choice } from "../ui/Choices";
 
 /** What an approval resolves to if the action needs another. */
 export const stillWaits = Symbol("still waits");
-
-/** Whether a run holds an action that may have been carried out already. Such a one is approved alone. */
-export function repeats(run: StoppedRunFragment | null): boolean {
-  return Boolean(run?.heldRepeats && run.heldRepeats.outcome !== "FAILED");
-}
 
 async function approve({ id, stopContext, heldProposal }: StoppedRunFragment) {
   const input = { runId: id, stopId: stopContext?.id, actionDigest: heldProposal?.actionDigest ?? "" };
@@ -22,6 +17,7 @@ function runChoices(run: StoppedRunFragment): Choice[] {
   // A revocation names no stop, so it is only for a run that can never stop anew.
   if (run.stopContext?.recoveryAction === "NEW_TASK") return revokeChoices(run);
   return run.openRecoveries.flatMap((recovery) => {
+    // What may have been carried out already is approved alone.
     if (recovery === "RECONCILE" || (recovery === "APPROVE" && repeats(run))) return [];
     const choices = recoveryChoices({ ...run, openRecoveries: [recovery], grantable: false });
     return recovery === "APPROVE" ? choices.map((choice) => ({ ...choice, onSubmit: () => approve(run) })) : choices;

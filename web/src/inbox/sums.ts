@@ -23,7 +23,7 @@ function add(amounts: string[]): string {
     (total, [whole = "", fraction = ""]) => total + BigInt(whole + fraction.padEnd(places, "0")),
     0n,
   );
-  const format = new Intl.NumberFormat("en", { minimumFractionDigits: places });
+  const format = new Intl.NumberFormat("en", { minimumFractionDigits: places === 1 ? 2 : places });
   return format.format(`${sum}e-${places}` as Intl.StringNumericLiteral);
 }
 

@@ -29,6 +29,8 @@ const landingWords: Record<LandingStatus, string> = {
 
 export const nameOfState = (state: ItemState) => (state === "NEEDS_PERSON" ? "Needs you" : words(state));
 
+const figure = (amount: Amount) => (amount.text !== null || amount.leftOut > 0) && inWords(amount);
+
 /** Each item by its key, with what it has to say and what it took. */
 export function Items({ label, items }: { label: string; items: ItemRowFragment[] }) {
   return (
@@ -39,13 +41,12 @@ export function Items({ label, items }: { label: string; items: ItemRowFragment[
         rowKey={({ id }) => id}
         main="Item"
         columns={{
-          Key: ({ key }) => <code>{key}</code>,
+          Key: ({ key }) => <code className="names">{key}</code>,
           State: (item) => <State item={item} />,
           Item: (item) => <About item={item} />,
-          Tokens: ({ effort }) => <Figure name="Tokens" of={tokensIn(effort)} />,
-          Cost: ({ effort }) => <Figure name="Cost" of={costIn(effort)} />,
-          Worked: ({ effort }) =>
-            effort.runs > 0 && <Figure name="Worked" of={{ text: lengthOf(effort.workedSeconds), leftOut: 0 }} />,
+          Tokens: ({ effort }) => figure(tokensIn(effort)),
+          Cost: ({ effort }) => figure(costIn(effort)),
+          Worked: ({ effort }) => effort.runs > 0 && lengthOf(effort.workedSeconds),
         }}
       />
     </div>
@@ -85,17 +86,5 @@ function About({ item: { title, labels, card, gist, covers, landing, inboxEntry 
         </small>
       )}
     </>
-  );
-}
-
-/** The name shows only on a narrow screen, where the table has no headings. */
-function Figure({ name, of }: { name: string; of: Amount }) {
-  return (
-    (of.text !== null || of.leftOut > 0) && (
-      <>
-        <span className="figure-name">{name} </span>
-        {inWords(of)}
-      </>
-    )
   );
 }

@@ -1,7 +1,7 @@
 import type { OrderControlsFragment } from "../api/generated/graphql";
+import { NotOpen } from "../ui/NotOpen";
 
 /** Says why Replan is missing, where there is something for it to cover. */
 export function ReplanRefusal({ order: { replanRefusal, unmet } }: { order: OrderControlsFragment }) {
-  if (!replanRefusal || unmet.totalCount === 0) return null;
-  return <p className="text muted">Replan is not open: {replanRefusal}.</p>;
+  return unmet.totalCount > 0 && <NotOpen controls={["Replan"]} why={replanRefusal} />;
 }

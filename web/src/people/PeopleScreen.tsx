@@ -104,7 +104,7 @@ export function PeopleScreen() {
             </>
           ),
           Role: ({ role }) => words(role),
-          Groups: ({ groups }) => groups.length > 0 && <span className="names">{groups.join(", ")}</span>,
+          Groups: ({ groups }) => groups.join(", "),
           Factories: ({ factories }) => <FactoryLimit factories={factories} />,
           "Signed in": stateOf,
           Access: (person) => <Controls person={person} onToken={onToken} />,

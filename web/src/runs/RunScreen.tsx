@@ -11,6 +11,7 @@ import { Choices } from "../ui/Choices";
 import { Json } from "../ui/Code";
 import { Facts } from "../ui/Facts";
 import { Pager } from "../ui/List";
+import { NotOpen } from "../ui/NotOpen";
 import { ObjectPage } from "../ui/ObjectPage";
 import { Page, Section } from "../ui/Page";
 import { useSearch } from "../ui/search";
@@ -61,9 +62,7 @@ export function RunScreen() {
             <div className="stack loose">
               <ErasedNotice erasure={run.erasure} />
               <Attention run={run} />
-              {canOperate && !run.endedAt && run.revokeRefusal && (
-                <p className="text muted">Revoke is not open: {run.revokeRefusal}.</p>
-              )}
+              {canOperate && !run.endedAt && <NotOpen controls={["Revoke"]} why={run.revokeRefusal} />}
               {run.kind === "WORKER" && <Log key={run.id} runId={run.id} expected={run.card !== null} />}
               <Attempts run={run} />
               <Records run={run} />
@@ -164,12 +163,14 @@ function About({ run }: { run: Run }) {
           Decision: run.decision && <Link href={paths.decision(run.decision.id)}>{verdictOf(run.decision)}</Link>,
           Station: run.station,
           Queue: run.queue,
+          Worker: run.worker,
           Policy: run.policy,
           Workspace: run.workspace,
           Guidance: run.guidance,
           Failure: run.failureCode && <code>{run.failureCode}</code>,
           Usage: describeUsage(run.usage),
           Made: <Time at={run.createdAt} />,
+          Started: run.startedAt && <Time at={run.startedAt} />,
           Ended: run.endedAt && <Time at={run.endedAt} />,
           ID: <code>{run.id}</code>,
         }}

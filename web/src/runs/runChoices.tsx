@@ -41,20 +41,25 @@ export function reconcileChoices(permit: PermitFragment): Choice[] {
   }));
 }
 
+/** Whether a run holds an action that may have been carried out already. */
+export function repeats(run: StoppedRunFragment | null): boolean {
+  return Boolean(run?.heldRepeats && run.heldRepeats.outcome !== "FAILED");
+}
+
 /** The recoveries that the server says are open. Each names the stop that the person saw. */
 export function recoveryChoices(run: StoppedRunFragment): Choice[] {
   const stop = { runId: run.id, stopId: run.stopContext?.id };
   const key = (recovery: Recovery) => `${stop.stopId ?? ""} ${recovery}`;
-  const repeats = run.heldRepeats !== null && run.heldRepeats.outcome !== "FAILED";
-  const approving = repeats ? "Have this action done a second time" : "Let this exact action through, once";
+  const repeat = repeats(run);
+  const approving = repeat ? "Have this action done a second time" : "Let this exact action through, once";
   const waits = (run.approvers?.missing ?? 0) > 1;
   const choices: Record<Recovery, Choice[]> = {
     APPROVE: [
       {
-        key: `${key("APPROVE")} ${String(repeats)}`,
+        key: `${key("APPROVE")} ${String(repeat)}`,
         label: "Approve",
         hint: waits ? "Add your approval. It then waits for someone else's" : approving,
-        danger: repeats,
+        danger: repeat,
         done: waits ? "Your approval is counted" : "Approved",
         partial: waits,
         onSubmit: () =>

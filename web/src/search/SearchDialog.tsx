@@ -1,4 +1,4 @@
-import { useEffect, useId, useState, type KeyboardEvent } from "react";
+import { useId, useState, type KeyboardEvent } from "react";
 import { createPortal } from "react-dom";
 import { Link, useLocation } from "wouter";
 import { useData } from "../api/cache";
@@ -7,6 +7,7 @@ import type { Destination } from "../app/Shortcuts";
 import { Status } from "../ui/Badge";
 import { Dialog } from "../ui/Dialog";
 import { stopWriting } from "../ui/keys";
+import { usePaused } from "../ui/paused";
 import { Time } from "../ui/Time";
 import { sentence } from "../ui/words";
 import { groupsOf } from "./results";
@@ -15,16 +16,6 @@ const pauseMs = 150;
 const fewResults = 5;
 const manyResults = 50;
 
-/** The text as it was when the person last paused. */
-function usePaused(text: string): string {
-  const [paused, setPaused] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setPaused(text), pauseMs);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return paused;
-}
-
 export function SearchDialog({ screens, onClose }: { screens: Destination[]; onClose: () => void }) {
   const listId = useId();
   const [, navigate] = useLocation();
@@ -32,7 +23,7 @@ export function SearchDialog({ screens, onClose }: { screens: Destination[]; onC
   const [last, setLast] = useState(fewResults);
   const [at, setAt] = useState(0);
   const text = typed.trim();
-  const search = usePaused(text);
+  const search = usePaused(text, pauseMs);
   const query = useData(SearchDocument, { search, last }, { enabled: search !== "", meta: { live: false }, gcTime: 0 });
 
   // Enter must never open what an earlier text found.

@@ -1,5 +1,5 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useEffect, useRef, useState } from "react";
+import { useRef } from "react";
 import { readOnce, useData } from "../api/cache";
 import { DiffDocument, FactoryApplyDocument } from "../api/generated/graphql";
 import { faultsOf, request } from "../api/request";
@@ -9,22 +9,13 @@ import { yamlLanguage } from "../editor/yaml";
 import { Checkbox } from "../ui/fields";
 import { Form } from "../ui/Form";
 import { ErrorNotice, Notice } from "../ui/Notice";
+import { usePaused } from "../ui/paused";
 import { count } from "../ui/words";
 import { Changes } from "./Changes";
 import { useDraft } from "./draft";
 import { toastVersion } from "./versionToast";
 
 const checkAfterMs = 350;
-
-/** Returns the text once it has stopped changing. */
-function useSettled(text: string): string {
-  const [settled, setSettled] = useState(text);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(text), checkAfterMs);
-    return () => clearTimeout(timer);
-  }, [text]);
-  return settled;
-}
 
 interface Props {
   /** A factory that does not exist yet has no name, and version 0. */
@@ -41,7 +32,7 @@ export function DefinitionEditor({ current: { name, version, definition }, onApp
   const fromVersion = draft?.fromVersion ?? version;
   const edited = name === null || text !== definition;
 
-  const checked = useSettled(text);
+  const checked = usePaused(text, checkAfterMs);
   const diff = useQuery({
     // A new version changes what applying the same text would do.
     queryKey: ["diff", name, version, checked],

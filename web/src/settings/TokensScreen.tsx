@@ -96,7 +96,7 @@ export function TokensScreen() {
               {name} {isSignIn && <Badge>Sign-in</Badge>}
             </>
           ),
-          Person: ({ userName }) => <span className={userName ? "names" : "muted"}>{userName ?? "Nobody"}</span>,
+          Person: ({ userName }) => userName ?? <span className="muted">Nobody</span>,
           Role: ({ role }) => words(role),
           Factories: ({ factories }) => <FactoryLimit factories={factories} />,
           Made: ({ createdAt }) => <Time at={createdAt} />,

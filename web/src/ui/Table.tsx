@@ -11,6 +11,9 @@ interface Props<Row> {
   main: string;
 }
 
+/** A long name breaks into lines, or it would push the later columns out of sight. */
+const wrapped = (cell: ReactNode) => (cell && typeof cell === "string" ? <span className="names">{cell}</span> : cell);
+
 export function Table<Row>({ label, rows, rowKey, columns, main }: Props<Row>) {
   const all = Object.entries(columns);
   return (
@@ -30,7 +33,7 @@ export function Table<Row>({ label, rows, rowKey, columns, main }: Props<Row>) {
             <tr key={rowKey(row)}>
               {all.map(([heading, cell]) => (
                 <td key={heading} data-heading={heading} className={heading === main ? "main" : undefined}>
-                  {cell(row)}
+                  {heading === main ? cell(row) : wrapped(cell(row))}
                 </td>
               ))}
             </tr>
