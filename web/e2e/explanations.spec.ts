@@ -83,7 +83,7 @@ test("an approval shows its amount, keeps a draft, and says who won a race and w
     await choose(page, "Decline");
     await expect(page.getByText("already approved by ada").first()).toBeVisible();
     await expect(entryOf(page, longName)).toContainText("by ada. The action was approved.");
-    await checkFit(page, "inbox-settled");
+    await checkFit(page, "inbox-race-lost");
   });
   await test.step("an approval that lapsed says so", async () => {
     await server.query(`mutation { userRemove(input: { userId: "${ada.user.id}" }) { __typename } }`);

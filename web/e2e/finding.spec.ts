@@ -15,7 +15,7 @@ test("one box finds work by its words, and the keyboard opens it", { tag: "@main
   await box.fill("NORTHW refund");
   const results = page.getByRole("listbox").getByRole("option");
   await expect(results).toContainText(["Refunds for <b>March</b>", "Refund Northwind", "Refund Northwind"]);
-  await check(page, "search");
+  await check(page, "search-markup");
   await box.press("ArrowDown");
   await box.press("Enter");
   await expect(page).toHaveURL(/\/cards\/card_/);
@@ -31,7 +31,7 @@ test(
     await visit("/factories/shop/activity");
     const rows = page.getByRole("table", { name: "Activity" }).locator("tbody tr");
     await expect(rows).toContainText(['"amount":40', "Not used"]);
-    await check(page, "activity");
+    await check(page, "activity-formula");
 
     await page.getByLabel("Action", { exact: true }).fill("pay");
     await page.keyboard.press("Enter");

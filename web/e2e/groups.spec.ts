@@ -37,7 +37,7 @@ test("like entries are one line, and only those that were shown and ticked are a
   await choose(page, "Approve (3)");
   await expect(page.getByRole("group", { name: "Settle together" })).toContainText("did not work for 1 of 3");
   await expect(members).toContainText([/Approved/, /Refused/, /Pay Cy/, /Approved/]);
-  await check(page, "inbox-group");
+  await check(page, "inbox-group-refused");
   const told = async (id: string) => (await shop.runOf(id)).messages.map(({ kind }) => kind).join();
   expect(await Promise.all([ada, bo, cy, di, late].map(told))).toEqual(["APPROVE", "DECLINE", "", "APPROVE", ""]);
 

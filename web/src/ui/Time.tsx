@@ -17,7 +17,7 @@ function onTick(tick: () => void): () => void {
 function fromNow(at: string): string {
   const ms = Date.parse(at) - Date.now();
   const unit = units.find(([, length]) => Math.abs(ms) >= length);
-  return unit ? relative.format(Math.trunc(ms / unit[1]), unit[0]) : "now";
+  return unit ? relative.format(Math.trunc(ms / unit[1]), unit[0]) : ms > tickMs ? "soon" : "just now";
 }
 
 export const dateOf = (at: string): string => absolute.format(new Date(at));
