@@ -37,6 +37,8 @@ type Circumstances struct {
 	Conversation bool `json:"conversation,omitzero"`
 	// Turn is any text that is the same for the calls that a model asked for at once. Equal ones count once toward a loop.
 	Turn string `json:"turn,omitzero"`
+	// Resumable is as in [ExecutorConfig].
+	Resumable bool `json:"resumable,omitzero"`
 }
 
 // ProposeOptions are what may go with a proposal.
@@ -63,6 +65,10 @@ type Answer struct {
 	Reason      string       `json:"reason"`
 	// EndTurn is set if the agent of a conversation has gone on with a loop, and should hand back to its user.
 	EndTurn bool `json:"endTurn,omitzero"`
+	// Tell is what a model is told of a rejection.
+	Tell string `json:"tell,omitzero"`
+	// StartWithinMs is how long after the request was sent the permit's action may still start.
+	StartWithinMs *int64 `json:"startWithinMs,omitzero"`
 }
 
 const attemptsPath = "api/v1/agent/attempts"

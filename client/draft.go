@@ -2,8 +2,33 @@ package client
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 )
+
+// PolicyDraftInput names a factory and a policy to be written, and an agent's tools.
+type PolicyDraftInput struct {
+	Factory string      `json:"factory"`
+	Policy  string      `json:"policy"`
+	Tools   []ToolInput `json:"tools,omitzero"`
+}
+
+// ToolInput is a function that an agent can call.
+type ToolInput struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitzero"`
+	// InputSchema is a JSON Schema for its arguments.
+	InputSchema json.RawMessage `json:"inputSchema,omitzero"`
+}
+
+// DraftPolicy returns a factory file in which every call of the tools asks a person. It takes a worker's token, and stores nothing.
+func (c *Client) DraftPolicy(ctx context.Context, input PolicyDraftInput) (string, error) {
+	var reply struct {
+		Definition string `json:"definition"`
+	}
+	err := c.api.post(ctx, "api/v1/agent/policy-drafts", input, &reply)
+	return reply.Definition, err
+}
 
 // PolicyReplayInput is a draft, and the recorded proposals to try it on.
 type PolicyReplayInput struct {

@@ -37,6 +37,8 @@ type Error struct {
 	Message string `json:"message"`
 	// Faults lists every mistake in a refused definition or order.
 	Faults []Fault `json:"faults,omitempty"`
+	// Tell is set if the refusal of a proposal is one for the model to read. See [Tell].
+	Tell string `json:"tell,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Message }

@@ -15,9 +15,16 @@ type ExecutorConfig struct {
 	RunID string
 	// Credential is the run's current one. If it is empty or out of date, Renew is asked.
 	Credential string
-	// Renew gets the next credential. Nil attaches with the client's token, which must be
+	// Renew gets the next credential. Nil gets it with the client's token, which must be
 	// that of the worker that holds the run.
 	Renew Renewer
+	// ClaimNumber is that of a card's run, for workers that share a token.
+	ClaimNumber int
+	// Resumable says that several processes may act in the run, one after another, and replay each other's calls.
+	// An outside effect that the run has done, or an action that a person has declined, is then a [*RejectedError].
+	Resumable bool
+	// NoWait makes a call return [ErrPaused] in place of waiting for a person.
+	NoWait bool
 	// OnPause is told of each stop that a call starts to wait through. It must not use the executor.
 	OnPause func(StopContext)
 	// Patience is how long a request is sent again while the server does not answer. Zero is two minutes.
@@ -107,6 +114,7 @@ func (x *Executor) Do(ctx context.Context, proposal ProposalInput, act func(cont
 // again. After any error the action must not be carried out. An agent should be told of a
 // [*RejectedError] or a [*MessageError], and may go on; after a [*StoppedError] it cannot yet, or ever.
 func (x *Executor) Claim(ctx context.Context, proposal ProposalInput) (Claim, error) {
+	proposal.Circumstances.Resumable = proposal.Circumstances.Resumable || x.config.Resumable
 	return x.permitLoop(ctx, func() (Answer, Claim, error) {
 		return x.try(ctx, func(asRun *Client, key string) (Answer, error) {
 			return asRun.Propose(ctx, proposal.Action, ProposeOptions{

@@ -6,11 +6,32 @@ import (
 	"strings"
 )
 
+// ErrPaused is the cause of a [*StoppedError] under [ExecutorConfig.NoWait], when the run waits for a person.
+var ErrPaused = errors.New("the run waits for a person")
+
+// Tell returns the server's words for a model whose call ended in err, to be given as the call's result.
+// It returns "" for an error that is the program's to handle.
+func Tell(err error) string {
+	switch err := err.(type) { //nolint:errorlint // An action's own error may wrap one of these, and that action did run.
+	case *RejectedError:
+		return err.Tell
+	case *MessageError:
+		return err.Tell
+	case *StoppedError:
+		return err.Tell
+	case *Error:
+		return err.Tell
+	default:
+		return ""
+	}
+}
+
 // RejectedError is a proposal that got no permit, in a run that goes on. Try something else.
 type RejectedError struct {
 	Reason string
 	// EndTurn is [Answer.EndTurn].
 	EndTurn bool
+	Tell    string
 }
 
 func (e *RejectedError) Error() string { return "the action was rejected: " + e.Reason }
@@ -20,6 +41,7 @@ func (e *RejectedError) Error() string { return "the action was rejected: " + e.
 type MessageError struct {
 	// Messages has at least one, oldest first.
 	Messages []RunMessage
+	Tell     string
 }
 
 // Declined reports whether the person declined an action.
@@ -43,8 +65,9 @@ type StoppedError struct {
 	// Status is empty, and Stop nil, if the run can no longer be read.
 	Status RunStatus
 	Stop   *StopContext
-	// Cause is the context's error or the server's refusal, if there was one.
+	// Cause is the context's error, [ErrPaused] or the server's refusal, if there was one.
 	Cause error
+	Tell  string
 }
 
 func (e *StoppedError) Error() string {
@@ -55,6 +78,8 @@ func (e *StoppedError) Error() string {
 		return fmt.Sprintf("the run is %s (%s): %s", status, e.Stop.ReasonCode, e.Stop.Message)
 	case e.Cause != nil:
 		return e.Cause.Error()
+	case e.Status == RunStatusRunning, e.Status == RunStatusQueued, e.Status == RunStatusPaused:
+		return "this worker no longer holds the run; stop working on it"
 	default:
 		return "the run is " + status
 	}

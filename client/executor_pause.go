@@ -1,13 +1,14 @@
 package client
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"net/url"
 	"time"
 )
 
-// renewWait is how long a [Renewer] is given before the run is looked at again.
-const renewWait = 20 * time.Second
+// pollWait is how long one request waits for a pause to end.
+const pollWait = 20 * time.Second
 
 // Wait returns once the run is running and the executor has its current credential, with
 // what people have said since the last call that handed messages back. Use it after
@@ -18,112 +19,92 @@ func (x *Executor) Wait(ctx context.Context) ([]RunMessage, error) {
 		return nil, err
 	}
 	defer unlock()
-	waited, err := x.waitUntilRunning(ctx, nil)
-	return waited.messages, err
+	x.answered = true
+	running, err := x.waitUntilRunning(ctx)
+	return running.Messages, err
 }
 
-// pause is how a wait went.
-type pause struct {
-	// stop is the first that was seen, and nil if the run was never seen to be paused.
-	stop     *StopContext
-	renewed  bool
-	messages []RunMessage
+// standing is the server's word on whether a run goes on.
+type standing struct {
+	State        string       `json:"state"`
+	Status       RunStatus    `json:"status"`
+	StopContext  *StopContext `json:"stopContext"`
+	Credential   string       `json:"credential"`
+	Messages     []RunMessage `json:"messages"`
+	MessagesRead *int         `json:"messagesRead"`
+	Tell         string       `json:"tell"`
 }
 
-// waitUntilRunning takes the stop that the caller has just been given, or nil.
-func (x *Executor) waitUntilRunning(ctx context.Context, stop *StopContext) (pause, error) {
-	p := pause{stop: stop}
+func (x *Executor) waitUntilRunning(ctx context.Context) (standing, error) {
 	var announced *StopContext
-	for wait := time.Duration(0); ; wait = renewWait {
-		run, renewed, err := x.poll(ctx, wait)
-		p.renewed = p.renewed || renewed
+	for wait := time.Duration(0); ; wait = pollWait {
+		now, err := x.poll(ctx, wait)
 		switch {
 		case err != nil && ctx.Err() != nil && announced != nil:
-			return p, &StoppedError{Status: RunStatusPaused, Stop: announced, Cause: ctx.Err()}
-		case err != nil:
-			return p, err
-		case run == nil:
-		case run.Status == RunStatusRunning:
-			p.messages = x.readMessages(run.Messages, p.stop)
-			return p, nil
-		case run.Status != RunStatusPaused || !isRecoverable(run.StopContext):
-			return p, &StoppedError{Status: run.Status, Stop: run.StopContext}
-		case announced == nil || announced.ID != run.StopContext.ID:
-			if announced = run.StopContext; p.stop == nil {
-				p.stop = announced
-			}
-			if x.config.OnPause != nil {
+			return now, &StoppedError{Status: RunStatusPaused, Stop: announced, Cause: ctx.Err()}
+		case err != nil || now.State == "RUNNING":
+			return now, err
+		case now.State != "WAITING" || now.StopContext == nil:
+			return now, &StoppedError{Status: now.Status, Stop: now.StopContext, Tell: now.Tell}
+		case announced == nil || announced.ID != now.StopContext.ID:
+			if announced = now.StopContext; x.config.OnPause != nil {
 				x.config.OnPause(*announced)
 			}
+			if x.config.NoWait {
+				return now, &StoppedError{Status: RunStatusPaused, Stop: announced, Cause: ErrPaused}
+			}
 		}
 	}
 }
 
-func isRecoverable(stop *StopContext) bool {
-	return stop != nil && stop.RecoveryAction != RecoveryActionNewTask && stop.RecoveryAction != RecoveryActionInspect
-}
-
-// poll returns how the run stands, or nil if that cannot be known yet. Given time to wait,
-// it spends that on getting the credential that the end of a pause brings.
-func (x *Executor) poll(ctx context.Context, wait time.Duration) (run *Run, renewed bool, err error) {
-	// Attaching ends the current credential, which other processes may share, so that is tried first.
-	if wait == 0 {
-		if run, err = x.readRun(ctx); run != nil || err != nil {
-			return run, false, err
+// poll asks as the run's holder, who is given credentials, or else as the run, with those that the [Renewer] gets.
+func (x *Executor) poll(ctx context.Context, wait time.Duration) (standing, error) {
+	if x.config.Renew == nil {
+		return x.ask(ctx, x.api, wait)
+	}
+	for renewWait := time.Duration(0); ; renewWait = pollWait {
+		stale := x.run.Load()
+		if stale.Credential != "" {
+			if now, err := x.ask(ctx, x.AsRun(), wait); CodeOf(err) != CodeUnauthenticated {
+				return now, err
+			}
+		}
+		renewWait = max(renewWait, wait)
+		lease, err := resend(ctx, x.config.Patience+renewWait, func() (Lease, error) { return x.config.Renew(ctx, stale.Credential, renewWait) })
+		switch {
+		case CodeOf(err) == CodeRunNotActive:
+			return standing{}, &StoppedError{Cause: err}
+		case err != nil:
+			return standing{}, err
+		case lease.Credential != "":
+			x.run.Store(&StartedRun{ID: stale.ID, Credential: lease.Credential})
+			wait = 0
+		case lease.Run != nil: // It is paused, and only its holder can still read why.
+			return x.ask(ctx, x.api, 0)
 		}
 	}
-	stale, renew := x.run.Load(), x.config.Renew
-	if renew == nil {
-		renew = x.api.Attacher(stale.ID, 0)
-	}
-	lease, err := resend(ctx, x.config.Patience+wait, func() (Lease, error) { return renew(ctx, stale.Credential, wait) })
-	if renewed = err == nil && lease.Credential != ""; renewed {
-		x.run.Store(&StartedRun{ID: stale.ID, Credential: lease.Credential})
-	}
-	switch {
-	case CodeOf(err) == CodeRunNotActive:
-		if ended, _ := x.readRun(ctx); ended != nil && ended.EndedAt != nil {
-			return ended, false, nil
-		}
-		return nil, false, &StoppedError{Cause: err}
-	case err != nil || lease.Run != nil:
-		return lease.Run, renewed, err
-	}
-	run, err = x.readRun(ctx)
-	return run, renewed, err
 }
 
-// readRun returns nil if the credential is out of date.
-func (x *Executor) readRun(ctx context.Context) (*Run, error) {
-	asRun := x.AsRun()
-	if asRun.api.token == "" {
-		return nil, nil
+// ask keeps the credential and the count of messages that the answer brings.
+func (x *Executor) ask(ctx context.Context, as *Client, wait time.Duration) (standing, error) {
+	run := x.run.Load()
+	body := struct {
+		WaitSeconds  int    `json:"waitSeconds,omitzero"`
+		Credential   string `json:"credential,omitzero"`
+		ClaimNumber  int    `json:"claimNumber,omitzero"`
+		MessagesRead *int   `json:"messagesRead,omitzero"`
+		Resumable    bool   `json:"resumable,omitzero"`
+	}{WaitSeconds: int(wait.Seconds()), Credential: run.Credential, ClaimNumber: x.config.ClaimNumber, Resumable: x.config.Resumable}
+	if x.answered {
+		body.MessagesRead = x.config.MessagesRead
 	}
-	run, err := resend(ctx, x.config.Patience, func() (Run, error) { return asRun.Run(ctx, x.RunID()) })
-	switch {
-	case CodeOf(err) == CodeUnauthenticated:
-		return nil, nil
-	case err != nil:
-		return nil, err
+	now, err := resend(ctx, x.config.Patience+wait, func() (now standing, err error) {
+		err = as.api.post(ctx, "api/v1/agent/runs/"+url.PathEscape(run.ID)+"/wait", body, &now)
+		return now, err
+	})
+	if err == nil && now.MessagesRead != nil {
+		x.run.Store(&StartedRun{ID: run.ID, Credential: cmp.Or(now.Credential, run.Credential)})
+		x.answered, *x.config.MessagesRead = true, *now.MessagesRead
 	}
-	return &run, nil
-}
-
-// readMessages picks the messages that the agent must be told: those that ended the latest pause,
-// unless that was an approval, which is answered by proposing again.
-func (x *Executor) readMessages(all []RunMessage, stop *StopContext) []RunMessage {
-	unread := all[min(*x.config.MessagesRead, len(all)):]
-	*x.config.MessagesRead = len(all)
-	if stop != nil {
-		unread = slices.DeleteFunc(unread, func(m RunMessage) bool { return m.CreatedAt.Before(stop.CreatedAt) })
-	}
-	first := len(unread) - 1
-	if first < 0 || unread[first].Kind == RecoveryApprove {
-		return nil
-	}
-	// Reconciling ends no pause, so it belongs with what follows it.
-	for first > 0 && unread[first-1].Kind == RecoveryReconcile {
-		first--
-	}
-	return unread[first:]
+	return now, err
 }

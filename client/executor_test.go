@@ -15,7 +15,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -195,18 +194,15 @@ func TestARecoveryThatOvertakesTheReadOfAPausedRunIsNotMissed(t *testing.T) {
 		claim client.Claim
 		once  sync.Once
 	)
-	// The server takes the old credential, and then reads the run as it is after the recovery.
+	// The run is recovered after it has refused a proposal, and before the executor asks why.
 	d.behindProxy(func(response *http.Response) (err error) {
-		if path.Base(response.Request.URL.Path) != "graphql" {
+		if response.StatusCode != http.StatusConflict {
 			return nil
 		}
 		once.Do(func() {
-			body, unread := io.ReadAll(response.Body)
-			response.Body = io.NopCloser(strings.NewReader(strings.Replace(string(body), `"PAUSED"`, `"RUNNING"`, 1)))
-			response.Header.Del("Content-Length")
 			_, unreconciled := d.owner.ReconcileRun(ctx, client.RunReconcileInput{RunID: d.RunID(), PermitID: claim.PermitID, Happened: true, Note: "It is in the books."})
 			_, unretried := d.owner.RetryRun(ctx, client.RunRetryInput{RunID: d.RunID()})
-			err = errors.Join(unread, unreconciled, unretried)
+			err = errors.Join(unreconciled, unretried)
 		})
 		return err
 	})
@@ -267,13 +263,21 @@ func TestALostPermitThatCannotBeAskedForAgainIsTakenBack(t *testing.T) {
 
 func TestAnExpiredPermitStartsNothingAndIsTakenBack(t *testing.T) {
 	t.Parallel()
-	d := openDesk(t, SQLite).behindProxy(func(response *http.Response) error {
-		response.Header.Set("Date", time.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
-		return nil
-	})
+	d := openDesk(t, SQLite).behindProxy(agenttest.ExpirePermit)
 	require.ErrorContains(t, <-d.pay(t.Context(), "A", 7), "the permit expired")
 	require.Zero(t, d.paid.Load())
 	require.Equal(t, []string{"PERMITTED FAILED"}, slices.Compact(d.record()))
+}
+
+func TestAServerThatGivesNoPermitsLifeIsNamedAsOlder(t *testing.T) {
+	t.Parallel()
+	d := openDesk(t, SQLite).behindProxy(func(response *http.Response) error {
+		body, err := io.ReadAll(response.Body)
+		response.Body = io.NopCloser(strings.NewReader(strings.Replace(string(body), "startWithinMs", "somethingElse", 1)))
+		return err
+	})
+	require.ErrorContains(t, <-d.pay(t.Context(), "A", 7), "upgrade the server first")
+	require.Equal(t, []string{"PERMITTED FAILED"}, d.record())
 }
 
 func TestAKeyNamesThePermitOfItsOwnRunOnly(t *testing.T) {

@@ -100,9 +100,7 @@ func (x *Executor) ClaimStep(ctx context.Context, step StepAnswer) (Claim, error
 	}
 	action := Action{Name: step.Proposal.Action, Arguments: step.Proposal.Arguments}
 	_, claim, err := x.try(ctx, func(asRun *Client, key string) (Answer, error) {
-		permit, err := asRun.ClaimPermit(ctx, step.Permit.ID, PermitClaimInput{Action: action, IdempotencyKey: key})
-		permit.ID = step.Permit.ID // It can then be taken back even if this answer was lost.
-		return Answer{Verdict: VerdictPermitted, Permit: &permit}, err
+		return asRun.claimPermit(ctx, step.Permit.ID, PermitClaimInput{Action: action, IdempotencyKey: key})
 	})
 	return claim, err
 }

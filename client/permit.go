@@ -55,7 +55,19 @@ type ServiceReceiptInput struct {
 // ClaimPermit uses a permit up, showing its action again. From then on the action may have
 // happened. A second claim is refused, unless it repeats an idempotency key.
 func (c *Client) ClaimPermit(ctx context.Context, permitID string, input PermitClaimInput) (PermitRef, error) {
-	return postForPermit(ctx, c.api.keyed(input.IdempotencyKey), "api/v1/agent/permits/"+url.PathEscape(permitID)+"/claim", input.Action)
+	answer, err := c.claimPermit(ctx, permitID, input)
+	return *answer.Permit, err
+}
+
+// claimPermit answers as an attempt would. The permit has its ID even after an error, so that it can be taken back.
+func (c *Client) claimPermit(ctx context.Context, permitID string, input PermitClaimInput) (Answer, error) {
+	var reply struct {
+		Permit        PermitRef `json:"permit"`
+		StartWithinMs *int64    `json:"startWithinMs"`
+	}
+	err := c.api.keyed(input.IdempotencyKey).post(ctx, "api/v1/agent/permits/"+url.PathEscape(permitID)+"/claim", input.Action, &reply)
+	reply.Permit.ID = permitID
+	return Answer{Verdict: VerdictPermitted, Permit: &reply.Permit, StartWithinMs: reply.StartWithinMs}, err
 }
 
 // SendReceipt says what came of a claimed action. The credential that claimed the permit can

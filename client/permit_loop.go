@@ -39,10 +39,12 @@ func (x *Executor) permitLoop(ctx context.Context, try func() (Answer, Claim, er
 		case answer.Verdict == VerdictPermitted:
 			return claim, nil
 		case answer.Verdict == VerdictRejected:
-			return Claim{}, &RejectedError{Reason: answer.Reason, EndTurn: answer.EndTurn}
+			return Claim{}, &RejectedError{Reason: answer.Reason, EndTurn: answer.EndTurn, Tell: answer.Tell}
 		}
 
-		waited, waitErr := x.waitUntilRunning(ctx, answer.StopContext)
+		refused := x.run.Load().Credential
+		running, waitErr := x.waitUntilRunning(ctx)
+		renewed := x.run.Load().Credential != refused
 		switch {
 		case x.config.NewRun != nil && isAbandoned(waitErr):
 			if err := x.startRun(ctx); err != nil {
@@ -50,13 +52,13 @@ func (x *Executor) permitLoop(ctx context.Context, try func() (Answer, Claim, er
 			}
 		case waitErr != nil:
 			return Claim{}, waitErr
-		case len(waited.messages) > 0 && (x.answered || waited.stop != nil):
-			return Claim{}, &MessageError{Messages: waited.messages}
-		case err != nil && !waited.renewed && unexplained:
-			return Claim{}, err // The refusal has another cause, such as a lapsed lease.
+		case len(running.Messages) > 0:
+			return Claim{}, &MessageError{Messages: running.Messages, Tell: running.Tell}
+		case err != nil && !renewed && unexplained:
+			return Claim{}, err // No pause explains the refusal.
 		}
-		// A recovery can overtake the read of a run, which then shows it running under its old credential.
-		unexplained = err != nil && !waited.renewed
+		// A request that another process withdraws ends its pause, and leaves the credential as it was.
+		unexplained = err != nil && !renewed
 	}
 }
 
@@ -70,10 +72,10 @@ func (x *Executor) try(ctx context.Context, send func(asRun *Client, key string)
 	if asRun.api.token == "" {
 		return Answer{}, Claim{}, &Error{Code: CodeUnauthenticated, Message: "the executor has no credential for its run"}
 	}
-	var clockBehind time.Duration
-	asRun.api.onDate = func(date time.Time) { clockBehind = max(0, time.Until(date)) }
+	var sent time.Time
 	lost := false
 	answer, err := resend(ctx, x.config.Patience, func() (Answer, error) {
+		sent = time.Now().Round(0) // The monotonic clock stands still while a machine sleeps.
 		answer, err := send(asRun, key)
 		lost = lost || mayHaveArrived(err)
 		return answer, err
@@ -86,8 +88,11 @@ func (x *Executor) try(ctx context.Context, send func(asRun *Client, key string)
 		return answer, Claim{}, nil
 	case answer.Verdict != VerdictPermitted || permit == nil || !permit.Claimed:
 		return answer, Claim{}, fmt.Errorf("%s did not answer like an Andon server", asRun.URL())
+	case answer.StartWithinMs == nil:
+		err = fmt.Errorf("%s is older than this client; upgrade the server first", asRun.URL())
 	default:
-		claim := Claim{PermitID: permit.ID, Credential: asRun.api.token, StartBy: permit.ExpiresAt.Add(-clockBehind), Question: answer.Reason}
+		startBy := sent.Add(time.Duration(*answer.StartWithinMs) * time.Millisecond)
+		claim := Claim{PermitID: permit.ID, Credential: asRun.api.token, StartBy: startBy, Question: answer.Reason}
 		if err = cmp.Or(ctx.Err(), claim.CheckExpiry()); err == nil {
 			return answer, claim, nil
 		}

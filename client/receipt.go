@@ -26,7 +26,7 @@ func (c Claim) CheckExpiry() error {
 	if time.Now().Before(c.StartBy) {
 		return nil
 	}
-	return &Error{Code: CodePermitInvalid, Message: "the permit expired before the action could start; check this machine's clock, or raise the policy's permitLifetime"}
+	return &Error{Code: CodePermitInvalid, Message: "the permit expired before the action could start; raise the policy's permitLifetime"}
 }
 
 // ReceiptFor returns the receipt for what an action returned: SUCCEEDED without an error,

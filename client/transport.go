@@ -8,7 +8,6 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"time"
 
 	"github.com/Khan/genqlient/graphql"
 )
@@ -20,8 +19,6 @@ type transport struct {
 	http  *http.Client
 	// idempotencyKey is sent with a REST request.
 	idempotencyKey string
-	// onDate, if set, is told the server's time of each response.
-	onDate func(time.Time)
 }
 
 // keyed returns a copy that sends an idempotency key, unless that is empty.
@@ -102,9 +99,6 @@ func (t transport) send(ctx context.Context, method string, address *url.URL, bo
 		return t.unreachable(ctx, err)
 	}
 	defer func() { _ = response.Body.Close() }()
-	if date, err := http.ParseTime(response.Header.Get("Date")); err == nil && t.onDate != nil {
-		t.onDate(date)
-	}
 	received, err := io.ReadAll(response.Body)
 	if err != nil {
 		return t.unreachable(ctx, err)
@@ -135,7 +129,7 @@ func (t transport) refusal(status int, body []byte) error {
 			return err
 		}
 		if reply.Code != "" {
-			return &Error{Code: reply.Code, Message: reply.Detail, Faults: reply.Faults}
+			return &Error{Code: reply.Code, Message: reply.Detail, Faults: reply.Faults, Tell: reply.Tell}
 		}
 	}
 	refusal := &Error{Message: fmt.Sprintf("%s answered %d %s", t.base, status, http.StatusText(status))}

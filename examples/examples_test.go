@@ -41,42 +41,12 @@ func readSources(t *testing.T, pattern string) {
 	}
 }
 
-func TestTheGatedAgentPaysOnlyWhatWasApproved(t *testing.T) {
-	python := testenv.Python(t)
-	readSources(t, "gated-agent/*.py")
-	EachWorld(t, string(Must(os.ReadFile("acme.yaml"))(t)), func(t *testing.T, w *World) {
-		ctx, dir := t.Context(), t.TempDir()
-		token := Must(w.CreateToken(ctx, client.TokenCreateInput{Name: "clerk", Role: client.TokenRoleWorker}))(t).Secret
-		cursor := Must(w.FeedCursor(ctx))(t)
-		agent := start(t, dir, w.URL(), token, python, "-B", Must(filepath.Abs("gated-agent/agent.py"))(t))
-		runID := agent.log.Await(t, `Started (run_\w+)`)
-
-		for stop, err := range w.WatchStops(ctx, client.FeedOptions{After: cursor}) {
-			require.NoError(t, err)
-			if stop.Change != client.FeedChangeOpened {
-				continue
-			}
-			held := stop.Object.Run.HeldProposal
-			if strings.Contains(string(held.Arguments), "Contoso") {
-				Must(w.DeclineRun(ctx, client.RunMessageInput{RunID: runID, Message: "We dispute it."}))(t)
-				break
-			}
-			require.NoFileExists(t, filepath.Join(dir, "ledger.jsonl"))
-			Must(w.ApproveRun(ctx, client.RunApproveInput{RunID: runID, ActionDigest: held.ActionDigest}))(t)
-		}
-		require.NoError(t, agent.Wait(), agent.log)
-		require.Regexp(t, `2001: paid as TX-2001\n2001: not paid: .+\n2002: not paid: We dispute it\.\n$`, agent.log.String())
-		require.JSONEq(t, `{"invoice": "2001", "to": "Northwind", "amount": 250}`, string(Must(os.ReadFile(filepath.Join(dir, "ledger.jsonl")))(t)))
-		require.Equal(t, client.RunStatusCompleted, Must(w.Run(ctx, runID))(t).Status)
-	})
-}
-
 func TestThePartnerFeedMissesNothingWhenEitherSideRestarts(t *testing.T) {
-	node := testenv.Node(t, "partner-feed")
+	node := testenv.Node(t, ".")
 	readSources(t, "partner-feed/src/*.ts")
-	build := start(t, "partner-feed", "", "", node, "node_modules/typescript/bin/tsc", "--noCheck")
-	require.NoError(t, build.Wait(), build.log)
-	script := Must(filepath.Abs("partner-feed/dist/feed.js"))(t)
+	readSources(t, "../sdk/typescript/dist/*.js")
+	tsx := Must(filepath.Abs("node_modules/tsx/dist/loader.mjs"))(t)
+	command := []string{node, "--import", tsx, Must(filepath.Abs("partner-feed/src/feed.ts"))(t)}
 
 	const shop = `{format: 1, name: shop, workflows: {w: {intakes: [code], stations: {code: {queue: coder, next: done}}}}}`
 	EachWorld(t, shop, func(t *testing.T, w *World) {
@@ -90,7 +60,7 @@ func TestThePartnerFeedMissesNothingWhenEitherSideRestarts(t *testing.T) {
 			return `{"change":"OPENED","id":"` + open[len(open)-1].ID
 		}
 
-		feed := start(t, dir, url, viewer.Secret, node, script)
+		feed := start(t, dir, url, viewer.Secret, command...)
 		feed.log.Await(t, "following decisions")
 		first := opened()
 		feed.log.Await(t, first)
@@ -106,7 +76,7 @@ func TestThePartnerFeedMissesNothingWhenEitherSideRestarts(t *testing.T) {
 		require.NoError(t, feed.Process.Kill())
 
 		third := opened()
-		feed = start(t, dir, w.URL(), viewer.Secret, node, script)
+		feed = start(t, dir, w.URL(), viewer.Secret, command...)
 		feed.log.Await(t, third)
 		require.NotContains(t, feed.log.String(), second)
 

@@ -197,7 +197,7 @@ type completeInput struct {
 }
 
 func (s *Server) completeTool(ctx context.Context, in completeInput) (*runReply, error) {
-	return s.complete(ctx, request[work.Result]{id: access.From(ctx).RunID, body: work.Result{Artifacts: in.Artifacts, Route: in.Route}})
+	return s.complete(ctx, request[completeBody]{id: access.From(ctx).RunID, body: completeBody{Result: work.Result{Artifacts: in.Artifacts, Route: in.Route}}})
 }
 
 type failInput struct {

@@ -62,6 +62,27 @@ paths:
                 contained: {type: boolean, description: Says that the program of a card's run is contained. Rules know it as `contained` until the run is claimed again.}
       responses: *lease
 
+  /agent/runs/{id}/wait:
+    post:
+      operationId: runWait
+      tags: [agent]
+      summary: Wait for a pause to end, and learn whether the run goes on. It takes the token that holds the run, or the run's credential.
+      parameters: [*id]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                waitSeconds: {type: integer, minimum: 0, description: How long to wait while the state is WAITING. Longer than 60 counts as 60.}
+                credential: {type: string, description: The one that the holder has. It gets a new one only if this has ended.}
+                claimNumber: {type: integer, description: The state is OVER if the run has gone back to its queue since this claim.}
+                messagesRead: {type: integer, minimum: 0, description: "The last reply's, or 0 once an attempt has had a verdict. Without it, what was said earlier is not told."}
+                resumable: {type: boolean, description: "As in an attempt. A decline is then told when its action is proposed again, and not here."}
+      responses:
+        "200": {description: How the run stands., content: {application/json: {schema: {$ref: "#/components/schemas/Standing"}}}}
+        default: *problem
+
   /agent/attempts:
     post:
       operationId: attemptSubmit
@@ -86,6 +107,7 @@ paths:
                 movedOn: {type: boolean, description: "Nothing waits any more for the approval over which the run may be paused. It needs `claim`."}
                 conversation: {type: boolean, description: "A run with no card is a person's own conversation, so a loop refuses the call and does not pause the run. It needs `claim`."}
                 turn: {type: string, description: "The same for the calls that a model asked for at once. Equal ones then count once toward a loop. It needs `claim`."}
+                resumable: {type: boolean, description: "The agent may be replaying another process's calls. An outside effect that the run has done, or an action that a person has declined in it, is then REJECTED with what came of it. It needs `claim`."}
                 proposal:
                   type: object
                   required: [action]
@@ -107,6 +129,8 @@ paths:
                   permit: {$ref: "#/components/schemas/Permit"}
                   stopContext: {$ref: "#/components/schemas/StopContext"}
                   reason: {type: string}
+                  tell: &tell {type: string, description: "What to tell the model, as the result of a call that must not be carried out."}
+                  startWithinMs: &startWithinMs {type: integer, description: "With a permit, how long after this request was sent its action may still start."}
                   endTurn: {type: boolean, description: "The agent of a `conversation` has gone on with a loop, and should hand back to its user."}
         default: *problem
 
@@ -151,6 +175,8 @@ paths:
                   permit: {$ref: "#/components/schemas/Permit"}
                   stopContext: {$ref: "#/components/schemas/StopContext"}
                   reason: {type: string}
+                  tell: *tell
+                  startWithinMs: *startWithinMs
                   outcome: {enum: [PROPOSAL, CLARIFICATION, AUTHORIZATION_REQUEST, REFUSAL, NONE]}
                   message: {type: string}
                   proposal: {$ref: "#/components/schemas/Proposal"}
@@ -175,7 +201,7 @@ paths:
           description: The permit.
           content:
             application/json:
-              schema: {type: object, required: [permit], properties: {permit: {$ref: "#/components/schemas/Permit"}}}
+              schema: {type: object, required: [permit], properties: {permit: {$ref: "#/components/schemas/Permit"}, startWithinMs: *startWithinMs}}
         default: *problem
 
   /agent/permits/{id}/receipt:
@@ -224,10 +250,14 @@ paths:
                 artifacts: {type: object}
                 route: {type: string, description: "One of the station's routes, instead of `next`."}
                 withdraw: {type: boolean, description: "If the run has no card and waits for an approval, withdraws that request first."}
-                usage:
+                usage: &usage
                   type: object
                   description: Totals so far.
-                  properties: {inputTokens: {type: integer}, cachedInputTokens: {type: integer}, outputTokens: {type: integer}, cost: {type: string}}
+                  properties:
+                    inputTokens: {type: integer}
+                    cachedInputTokens: {type: integer}
+                    outputTokens: {type: integer}
+                    cost: {type: [string, number], description: "A decimal, such as 0.042."}
                 log: {$ref: "#/components/schemas/LogBatch"}
       responses: &run
         "200":
@@ -253,6 +283,7 @@ paths:
               properties:
                 code: {type: string, description: "What went wrong, such as `RUNTIME_ERROR`."}
                 message: {type: string}
+                usage: *usage
                 log: {$ref: "#/components/schemas/LogBatch"}
       responses: *run
 
@@ -268,6 +299,36 @@ paths:
           application/json:
             schema: {$ref: "#/components/schemas/LogBatch"}
       responses: *run
+
+  /agent/policy-drafts:
+    post:
+      operationId: policyDraft
+      tags: [agent]
+      summary: Draft a factory file from an agent's tools, with a worker token. Every call in it asks a person. Nothing is stored.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [factory, policy]
+              properties:
+                factory: {type: string}
+                policy: {type: string}
+                tools:
+                  type: array
+                  maxItems: 1000
+                  items:
+                    type: object
+                    required: [name]
+                    properties: {name: {type: string}, description: {type: string}, inputSchema: {description: A JSON Schema., type: object}}
+      responses:
+        "200":
+          description: The file.
+          content:
+            application/json:
+              schema: {type: object, required: [definition], properties: {definition: {type: string, description: YAML.}}}
+        default: *problem
 
   /service/permits:
     get:
@@ -452,6 +513,14 @@ components:
                 enum: [INVALID_INPUT, CURSOR_EXPIRED, UNAUTHENTICATED, FORBIDDEN, NOT_FOUND, CONFLICT, RECOVERY_NOT_ALLOWED, UNRESOLVED_DISPATCH,
                   RUN_NOT_ACTIVE, PERMIT_INVALID, NOT_OFFERED, REPLAN_NOT_ALLOWED, LIMIT_EXCEEDED, RATE_LIMITED, INTERNAL, UNAVAILABLE]
               detail: {type: string, description: "What is wrong, and what to do next."}
+              faults:
+                type: array
+                description: Every mistake in a refused proposal or draft. `line` and `column` count from 1, and are 0 outside a file.
+                items:
+                  type: object
+                  required: [line, column, path, message]
+                  properties: {line: {type: integer}, column: {type: integer}, path: {type: string}, message: {type: string}}
+              tell: *tell
   schemas:
     LogBatch:
       type: object
@@ -468,7 +537,7 @@ components:
         messages:
           type: array
           description: What people have told the run since it last stopped.
-          items:
+          items: &runMessage
             type: object
             required: [kind, text, author, createdAt]
             properties:
@@ -477,12 +546,25 @@ components:
               actionDigest: {type: string}
               author: {type: string}
               createdAt: &time {type: string, format: date-time}
+    Standing:
+      type: object
+      required: [state, status, stopContext, credential, messages]
+      properties:
+        state:
+          enum: [RUNNING, WAITING, OVER]
+          description: "RUNNING: propose again, unless there is a `tell`. WAITING: a person can end the pause. OVER: this agent can do nothing more."
+        status: &runStatus {enum: [QUEUED, RUNNING, PAUSED, COMPLETED, FAILED, BLOCKED, TERMINATED, REVOKED]}
+        stopContext: {anyOf: [{$ref: "#/components/schemas/StopContext"}, {type: "null"}]}
+        credential: {type: [string, "null"], description: "A new one, if the holder's had ended."}
+        messages: {type: array, description: What people have said that the agent must read before it proposes again., items: *runMessage}
+        messagesRead: {type: integer, description: Send it with the next wait.}
+        tell: *tell
     Run:
       type: object
       required: [id, status, task, stopContext, heldProposal, unresolvedDispatches, openRecoveries, usage, createdAt]
       properties:
         id: {type: string}
-        status: {enum: [QUEUED, RUNNING, PAUSED, COMPLETED, FAILED, BLOCKED, TERMINATED, REVOKED]}
+        status: *runStatus
         task: {type: string}
         policy: *optionalText
         artifacts: {type: [object, "null"]}

@@ -114,7 +114,9 @@ func TestEveryRouteTakesAndGivesWhatTheOpenAPIFileSays(t *testing.T) {
 		id, credential := started.Run.ID, started.Credential
 		recoverBy := func(recovery, fields string) {
 			stop := d.call(owner, "GET /owner/runs/{id}", id, "").Run.StopContext
+			d.call(credential, "POST /agent/runs/{id}/wait", id, `{}`)
 			d.call(owner, "POST /owner/runs/{id}/"+recovery, id, fmt.Sprintf(`{%s"stopId":%q}`, fields, stop.ID))
+			d.call(owner, "POST /agent/runs/{id}/wait", id, `{"waitSeconds":0,"credential":"","claimNumber":1,"messagesRead":0,"resumable":false}`)
 			credential = d.call(owner, "POST /agent/runs/{id}/attach", id, `{"waitSeconds":0,"claimNumber":1}`).Credential
 		}
 		attempt := func(body string) restReply { return d.call(credential, "POST /agent/attempts", "", body) }
@@ -145,13 +147,21 @@ func TestEveryRouteTakesAndGivesWhatTheOpenAPIFileSays(t *testing.T) {
 		d.call(owner, "POST /owner/runs/{id}/revoke", d.call(owner, "POST /agent/runs", "", start).Run.ID, "{}")
 		failing := d.call(owner, "POST /agent/runs", "", start)
 		d.call(failing.Credential, "POST /agent/runs/{id}/log", failing.Run.ID, `{"text":"Paying.\n","after":0,"last":false}`)
-		d.call(failing.Credential, "POST /agent/runs/{id}/fail", failing.Run.ID, `{"code":"RUNTIME_ERROR","message":"It broke.","log":{"text":"No."}}`)
+		d.call(failing.Credential, "POST /agent/runs/{id}/fail", failing.Run.ID, `{"code":"RUNTIME_ERROR","message":"It broke.","usage":{"cost":0.1},"log":{"text":"No."}}`)
 		d.call(owner, "GET /owner/runs/{id}/evidence?disclose=true", id, "")
 		d.call(owner, "GET /owner/orders/{id}/evidence", w.Place("a docs/write"), "")
 		d.call(owner, "GET /owner/evidence?since=2030-01-01T00:00:00Z&until=2031-01-01T00:00:00Z", "", "")
+		d.call(owner, "POST /agent/policy-drafts", "", `{"factory":"new","policy":"tools","tools":[{"name":"pay","description":"Pays.","inputSchema":{}}]}`)
 		require.Empty(t, d.uncalled)
 
-		refusal := call{route: "GET /api/v1/owner/runs/" + id}.to(t, w.Server)
-		d.check("/components/responses/Problem/content/application~1problem+json/schema", refusal.body)
+		credential = d.call(owner, "POST /agent/runs", "", start).Credential
+		for field, refused := range map[string]call{
+			"detail": {route: "GET /api/v1/owner/runs/" + id},
+			"faults": {route: "POST /api/v1/agent/attempts", token: credential, body: `{"proposal": {"action": ""}}`},
+		} {
+			refusal := refused.to(t, w.Server)
+			require.Contains(t, refusal.body, `"`+field+`"`)
+			d.check("/components/responses/Problem/content/application~1problem+json/schema", refusal.body)
+		}
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/graph/transport"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
+	"github.com/andon/andon/internal/engine/gate"
 )
 
 const (
@@ -31,6 +32,10 @@ type request[Body any] struct {
 
 // endpoint is the only way to make a REST route, so none can lack a rule of access.
 func endpoint[Body, Reply any](s *Server, needs access.Ability, handle func(context.Context, request[Body]) (Reply, error)) http.Handler {
+	return endpointForAny(s, []access.Ability{needs}, handle)
+}
+
+func endpointForAny[Body, Reply any](s *Server, anyOf []access.Ability, handle func(context.Context, request[Body]) (Reply, error)) http.Handler {
 	serve := func(w http.ResponseWriter, r *http.Request) (reply Reply, err error) {
 		ctx, err := s.authenticate(r.Context(), r, r.Header.Get("Authorization"))
 		if err != nil {
@@ -41,7 +46,7 @@ func endpoint[Body, Reply any](s *Server, needs access.Ability, handle func(cont
 		if err != nil {
 			return reply, err
 		}
-		if err := access.From(ctx).Require(r.Pattern, needs); err != nil {
+		if err := access.From(ctx).Require(r.Pattern, anyOf...); err != nil {
 			return reply, err
 		}
 		if err := strictjson.Unmarshal(body, &call.body, strictjson.RejectUnknownMembers(true)); err != nil {
@@ -105,6 +110,7 @@ type problem struct {
 	Code   fault.Code    `json:"code"`
 	Detail string        `json:"detail"`
 	Faults []fault.Fault `json:"faults,omitempty"`
+	Tell   string        `json:"tell,omitempty"`
 }
 
 func (s *Server) problemOf(ctx context.Context, err error) problem {
@@ -115,6 +121,9 @@ func (s *Server) problemOf(ctx context.Context, err error) problem {
 
 func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	refusal := s.problemOf(r.Context(), err)
+	if r.Pattern == attemptRoute {
+		refusal.Tell = gate.TellRefusal(err)
+	}
 	if refusal.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}

@@ -3,12 +3,14 @@ package server
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/gate"
 	"github.com/andon/andon/internal/engine/runlog"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/work"
+	"github.com/andon/andon/internal/spec/draft"
 	"github.com/andon/andon/internal/spec/policy"
 	"github.com/andon/andon/recovery"
 )
@@ -47,20 +49,24 @@ type attemptReply struct {
 	StopContext *stopView      `json:"stopContext,omitempty"`
 	Reason      string         `json:"reason,omitempty"`
 	EndTurn     bool           `json:"endTurn,omitempty"`
+	Tell        string         `json:"tell,omitempty"`
+	permitLife
 }
 
 func (s *Server) attempt(ctx context.Context, r request[gate.Attempt]) (*attemptReply, error) {
+	arrived := s.engine.Store.Now()
 	attempt, err := s.engine.Gate.Submit(ctx, r.body, r.idempotencyKey)
 	if err != nil {
 		return nil, err
 	}
-	return viewAttempt(attempt), nil
+	return viewAttempt(attempt, arrived), nil
 }
 
-func viewAttempt(attempt gate.Answer) *attemptReply {
+func viewAttempt(attempt gate.Answer, arrived time.Time) *attemptReply {
 	return &attemptReply{
 		AttemptID: attempt.ID, Verdict: attempt.Verdict, Permit: viewPermit(attempt.Permit),
 		StopContext: viewStop(recovery.Explain(attempt.Stop)), Reason: cmp.Or(attempt.Question(), attempt.Reason), EndTurn: attempt.EndsTurn(),
+		Tell: attempt.Tell(), permitLife: lifeOf(attempt.Permit, arrived),
 	}
 }
 
@@ -75,18 +81,21 @@ type stepReply struct {
 }
 
 func (s *Server) step(ctx context.Context, r request[gate.StepRequest]) (*stepReply, error) {
+	arrived := s.engine.Store.Now()
 	step, err := s.engine.Gate.Step(ctx, r.body, r.idempotencyKey)
 	if err != nil {
 		return nil, err
 	}
 	return &stepReply{
-		attemptReply: viewAttempt(step.Answer), Outcome: step.Outcome, Message: step.Message,
+		attemptReply: viewAttempt(step.Answer, arrived), Outcome: step.Outcome, Message: step.Message,
 		Proposal: step.Whole, Effect: step.Effect, Origins: step.Origins, Secrets: step.Secrets,
 	}, nil
 }
 
 func (s *Server) claimPermit(ctx context.Context, r request[gate.Action]) (permitReply, error) {
-	return replyWithPermit(s.engine.Gate.Claim(ctx, r.id, r.body, r.idempotencyKey))
+	arrived := s.engine.Store.Now()
+	permit, err := s.engine.Gate.Claim(ctx, r.id, r.body, r.idempotencyKey)
+	return permitReply{Permit: viewPermit(permit), permitLife: lifeOf(permit, arrived)}, err
 }
 
 func (s *Server) receipt(ctx context.Context, r request[gate.Receipt]) (permitReply, error) {
@@ -97,15 +106,22 @@ func (s *Server) receiptByKey(ctx context.Context, r request[gate.Receipt]) (per
 	return replyWithPermit(s.engine.Gate.ReceiveByKey(ctx, r.idempotencyKey, r.body))
 }
 
-func (s *Server) complete(ctx context.Context, r request[work.Result]) (*runReply, error) {
-	r.body.RunID = r.id
-	run, err := s.engine.Work.Complete(ctx, r.body)
+type completeBody struct {
+	work.Result
+	Usage *usageBody `json:"usage"`
+}
+
+func (s *Server) complete(ctx context.Context, r request[completeBody]) (*runReply, error) {
+	result := r.body.Result
+	result.RunID, result.Usage = r.id, r.body.Usage.input()
+	run, err := s.engine.Work.Complete(ctx, result)
 	return s.replyWithRun(ctx, run, err)
 }
 
 type failBody struct {
 	Code    string        `json:"code"`
 	Message string        `json:"message"`
+	Usage   *usageBody    `json:"usage"`
 	Log     *runlog.Batch `json:"log"`
 }
 
@@ -115,6 +131,15 @@ func (s *Server) appendLog(ctx context.Context, r request[runlog.Batch]) (*runRe
 }
 
 func (s *Server) fail(ctx context.Context, r request[failBody]) (*runReply, error) {
-	run, err := s.engine.Work.Fail(ctx, work.FailureReport{RunID: r.id, Code: r.body.Code, Message: r.body.Message, Log: r.body.Log})
+	run, err := s.engine.Work.Fail(ctx, work.FailureReport{RunID: r.id, Code: r.body.Code, Message: r.body.Message, Usage: r.body.Usage.input(), Log: r.body.Log})
 	return s.replyWithRun(ctx, run, err)
+}
+
+type draftReply struct {
+	Definition string `json:"definition"`
+}
+
+func draftPolicy(_ context.Context, r request[draft.Request]) (draftReply, error) {
+	definition, err := r.body.Write()
+	return draftReply{Definition: definition}, err
 }

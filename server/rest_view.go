@@ -85,6 +85,20 @@ type permitView struct {
 
 type permitReply struct {
 	Permit *permitView `json:"permit"`
+	permitLife
+}
+
+// permitLife spares a client from comparing clocks. It is counted from when the request arrived, so a
+// client that counts it from when it sent that request is never late, however slow the answer was.
+type permitLife struct {
+	StartWithinMs *int64 `json:"startWithinMs,omitempty"`
+}
+
+func lifeOf(permit *ent.Permit, arrived time.Time) permitLife {
+	if permit == nil {
+		return permitLife{}
+	}
+	return permitLife{StartWithinMs: new(max(0, permit.ExpiresAt.Sub(arrived).Milliseconds()))}
 }
 
 func replyWithPermit(permit *ent.Permit, err error) (permitReply, error) {

@@ -50,6 +50,8 @@ var routes = map[string]route{
 
 	"POST /api/v1/agent/runs":                 {holders: "workers", body: startOpen},
 	"POST /api/v1/agent/runs/{id}/attach":     {holders: "workers"},
+	"POST /api/v1/agent/runs/{id}/wait":       {holders: "workers+credential"},
+	"POST /api/v1/agent/policy-drafts":        {holders: "workers", body: `{"factory": "new", "policy": "tools"}`},
 	"POST /api/v1/agent/attempts":             {holders: "credential"},
 	"POST /api/v1/agent/attempts/receipt":     {holders: "credential", body: `{"status": "FAILED"}`},
 	"POST /api/v1/agent/steps":                {holders: "credential"},

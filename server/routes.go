@@ -54,6 +54,7 @@ func (s *Server) route(mux router) {
 
 	mux.Handle("POST /api/v1/agent/runs", endpoint(s, access.Claim, s.startRun))
 	mux.Handle("POST /api/v1/agent/runs/{id}/attach", endpoint(s, access.Claim, s.attach))
+	mux.Handle("POST /api/v1/agent/runs/{id}/wait", endpointForAny(s, []access.Ability{access.Claim, access.Act}, s.wait))
 	mux.Handle(attemptRoute, s.metrics.TimeGate("attempt", endpoint(s, access.Act, s.attempt)))
 	mux.Handle("POST /api/v1/agent/steps", endpoint(s, access.Act, s.step))
 	mux.Handle(claimPermitRoute, s.metrics.TimeGate("claim", endpoint(s, access.Act, s.claimPermit)))
@@ -62,6 +63,7 @@ func (s *Server) route(mux router) {
 	mux.Handle("POST /api/v1/agent/runs/{id}/log", endpoint(s, access.Act, s.appendLog))
 	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))
 	mux.Handle("POST /api/v1/agent/runs/{id}/fail", endpoint(s, access.Act, s.fail))
+	mux.Handle("POST /api/v1/agent/policy-drafts", endpoint(s, access.Claim, draftPolicy))
 
 	mux.Handle("GET /api/v1/service/permits", endpoint(s, access.Confirm, s.owed))
 	mux.Handle("POST /api/v1/service/permits/{id}/receipt", endpoint(s, access.Confirm, s.confirm))

@@ -22,7 +22,7 @@ func projectFiles(t *testing.T, extensions ...string) map[string]string {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "dist", "testdata", "generated", "ent"}, entry.Name()):
+		case entry.IsDir() && slices.Contains([]string{".git", ".venv", "node_modules", "dist", "testdata", "generated", "ent"}, entry.Name()):
 			return fs.SkipDir
 		case !entry.IsDir() && slices.Contains(extensions, path.Ext(name)):
 			text, err := fs.ReadFile(project, name)

@@ -4,6 +4,7 @@
 type Exact<T extends { [key: string]: unknown }> = { [K in keyof T]: T[K] };
 /** Internal type. DO NOT USE DIRECTLY. */
 export type Incremental<T> = T | { [P in keyof T]?: P extends ' $fragmentName' | '__typename' ? T[P] : never };
+import type { DocumentTypeDecoration } from '@graphql-typed-document-node/core';
 /** What an event reports. */
 export type FeedChange =
   /** The object is new. */
@@ -56,23 +57,34 @@ export type DecisionAction =
   /** Pass the decision one rung up. */
   | 'ESCALATE';
 
-export type NowQueryVariables = Exact<{ [key: string]: never; }>;
-
-
-export type NowQuery = { feedCursor: string };
-
 export type DecisionsSubscriptionVariables = Exact<{
-  after: string;
+  after?: string | null | undefined;
 }>;
 
 
 export type DecisionsSubscription = { decisionFeed: { cursor: string, change: FeedChange, decision: { id: string, tier: Tier, status: DecisionStatus, situation: string, action: DecisionAction | null, reason: string | null, createdAt: string, factory: { name: string } } } };
 
-export const Now = `query Now {
-  feedCursor
-}`;
+export class TypedDocumentString<TResult, TVariables>
+  extends String
+  implements DocumentTypeDecoration<TResult, TVariables>
+{
+  __apiType?: NonNullable<DocumentTypeDecoration<TResult, TVariables>['__apiType']>;
+  private value: string;
+  public __meta__?: Record<string, any> | undefined;
 
-export const Decisions = `subscription Decisions($after: FeedCursor!) {
+  constructor(value: string, __meta__?: Record<string, any> | undefined) {
+    super(value);
+    this.value = value;
+    this.__meta__ = __meta__;
+  }
+
+  override toString(): string & DocumentTypeDecoration<TResult, TVariables> {
+    return this.value;
+  }
+}
+
+export const DecisionsDocument = new TypedDocumentString(`
+    subscription Decisions($after: FeedCursor) {
   decisionFeed(after: $after) {
     cursor
     change
@@ -89,4 +101,5 @@ export const Decisions = `subscription Decisions($after: FeedCursor!) {
       createdAt
     }
   }
-}`;
+}
+    `) as unknown as TypedDocumentString<DecisionsSubscription, DecisionsSubscriptionVariables>;

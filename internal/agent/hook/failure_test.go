@@ -37,7 +37,7 @@ func hang(_ http.ResponseWriter, r *http.Request) {
 }
 
 func permit(w http.ResponseWriter, _ *http.Request) {
-	fmt.Fprint(w, `{"verdict": "PERMITTED", "permit": {"id": "permit_1", "claimed": true, "expiresAt": "2999-01-01T00:00:00Z"}}`)
+	fmt.Fprint(w, `{"verdict": "PERMITTED", "permit": {"id": "permit_1", "claimed": true, "expiresAt": "2999-01-01T00:00:00Z"}, "startWithinMs": 60000}`)
 }
 
 func TestAServerThatIsDownOrSilentMeansADenial(t *testing.T) {
@@ -110,10 +110,7 @@ func TestAPermitWhoseAnswerWasLostIsTakenBack(t *testing.T) {
 
 func TestAnExpiredPermitMeansADenialAndIsTakenBack(t *testing.T) {
 	each(t, func(t *testing.T, a *agent) {
-		a.place.ServerURL = agenttest.Proxy(t, a.Server.URL, func(answer *http.Response) error {
-			answer.Header.Set("Date", a.Now().Add(time.Hour).UTC().Format(http.TimeFormat))
-			return nil
-		})
+		a.place.ServerURL = agenttest.Proxy(t, a.Server.URL, agenttest.ExpirePermit)
 		require.Contains(t, denial(t, a.send(before("ls"))), "the permit expired")
 		require.Equal(t, []string{"PERMITTED FAILED"}, slices.Compact(a.record(a.runs()[0].ID)))
 	})

@@ -95,7 +95,7 @@ func TestAStepCostsTwoRequestsAndALostOneIsTakenBack(t *testing.T) {
 		o.config.API = Must(client.New(proxy, token))(t)
 		o.model.Reply(proposes("echo"), finishes())
 		run := Must(o.do("tools")())(t)
-		require.Equal(t, []string{"runs", "steps", "steps", "receipt", "steps", "receipt"}, sent)
+		require.Equal(t, []string{"runs", "steps", "steps", "receipt", "wait", "steps", "receipt"}, sent)
 		require.Equal(t, []string{"PERMITTED FAILED", "PERMITTED SUCCEEDED"}, agenttest.Record(t, o.Client, run.ID))
 		require.Empty(t, tools.Calls(t))
 	})

@@ -51,7 +51,7 @@ type job struct {
 func newJob(config Config, tools *toolset, run client.Run, credential string) *job {
 	j := &job{Config: config, run: run, tools: tools}
 	j.executor = config.API.Executor(client.ExecutorConfig{
-		RunID: run.ID, Credential: credential, Renew: config.API.Attacher(run.ID, run.ClaimNumber),
+		RunID: run.ID, Credential: credential, ClaimNumber: run.ClaimNumber,
 		OnPause: func(stop client.StopContext) {
 			j.notef("waits for a person (%s): %s", stop.ReasonCode, plaintext.Clip(stop.Message, loggedLength))
 			worker.Logf(j.Log, "see `andon run show %s`", run.ID)

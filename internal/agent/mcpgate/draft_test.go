@@ -45,7 +45,7 @@ func TestADraftGrantsNothingWhateverTheServerSays(t *testing.T) {
 	require.Equal(t, policy.Ask, verdict(t, file, "read", `{"description": "\u0085\u2028<"}`))
 	require.Equal(t, policy.Deny, verdict(t, file, "read", `{"Description": "a: #b"}`))
 	require.Equal(t, policy.Ask, verdict(t, file, "null", `{"to": null}`))
-	require.Contains(t, file, "cannot use the server's schema")
+	require.Contains(t, file, "cannot use the tool's schema")
 	require.Equal(t, 3, strings.Count(file, "# Left out"))
 	require.NotContains(t, file, "\x1b")
 }

@@ -81,6 +81,9 @@ func (c Caller) RequireCurrent(ctx context.Context, tx *store.Tx, locked *ent.Ru
 	return err
 }
 
+// IsCredentialOf reports whether secret is the run's current credential.
+func IsCredentialOf(run *ent.Run, secret string) bool { return run.CredentialHash == hashOf(secret) }
+
 // errCredentialReplaced refuses a run credential that is not the run's current one.
 func errCredentialReplaced() error {
 	return fault.New(fault.Unauthenticated, "this run credential was replaced, or its worker's token has ended; attach with a valid worker's token to get a new one")

@@ -27,6 +27,9 @@ type Circumstances struct {
 	Conversation bool `json:"conversation,omitzero"`
 	// Turn is any text that is the same for the calls that a model asked for at once.
 	Turn string `json:"turn,omitzero"`
+	// Resumable says that the agent may be replaying the calls of another process, so that what the run has
+	// done, or a person has declined, must be answered from the record.
+	Resumable bool `json:"resumable,omitzero"`
 }
 
 // needReceipt reports whether an action is one that a run never goes on from without knowing its outcome.
@@ -97,5 +100,5 @@ func (r Row) leavesRunAlone(effect policy.Effect) bool {
 	if slices.Contains([]Row{Permit, PermitApproved, PermitGranted, PermitToPrompt}, r) {
 		return !effect.Outside()
 	}
-	return slices.Contains([]Row{WarnLooping, RejectLooping, RejectDenied, RefuseUnresolved, RejectKeyClaimed, RejectPaused, AskGuardian}, r)
+	return slices.Contains([]Row{WarnLooping, RejectLooping, RejectDenied, RefuseUnresolved, RejectAnswered, RejectKeyClaimed, RejectPaused, AskGuardian}, r)
 }

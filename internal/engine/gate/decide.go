@@ -23,6 +23,8 @@ type findings struct {
 	situation policy.Situation
 	past      history
 	terms     terms
+	// earlier is what came of the proposal before, for an agent that may be replaying it.
+	earlier string
 	// approval may be nil. folder is where the agent says that it is, if it does.
 	approval *domain.Approval
 	folder   string
@@ -68,6 +70,9 @@ func (a *lockedAttempt) load(ctx context.Context) (found findings, err error) {
 		return found, err
 	}
 	if found.past, err = a.history(ctx, a.Proposal.ActionDigest, found.Effect, onceDigest(found.Once)); err != nil {
+		return found, err
+	}
+	if found.earlier, err = a.earlierAnswer(ctx, found.Effect); err != nil {
 		return found, err
 	}
 	if found.terms, err = a.loadTerms(ctx, found.ruling); err != nil {
@@ -116,6 +121,7 @@ func (a *lockedAttempt) factsOf(found findings) Facts {
 		Loop:          found.recent.Judge(found.call, a.policies.loopLimit(), a.tx.Now),
 		Conversation:  a.Conversation && runs.StandsAlone(a.run),
 		Unresolved:    found.past.unresolved != nil,
+		Answered:      found.earlier != "",
 		KeyClaimed:    found.past.keyHolder != nil,
 		FactoryPaused: current.factory.Paused,
 		Approved:      found.approval != nil,
@@ -152,6 +158,9 @@ func (a *lockedAttempt) carryOut(ctx context.Context, row Row, found findings) e
 	case RefuseUnresolved:
 		a.reject("The same action is unresolved under " + past.unresolved.ID + ".")
 		return store.CommitAnyway(errUnresolved(past.unresolved))
+	case RejectAnswered: // Each restart replays the call, so this is no failure that counts toward a loop.
+		runs.RetireApproval(a.run, a.Proposal.ActionDigest)
+		a.reject(found.earlier)
 	case RejectKeyClaimed:
 		runs.RetireApproval(a.run, a.Proposal.ActionDigest)
 		a.rejectAsFailure(found, fmt.Sprintf("The key %.80q may be used once, and %s has claimed it.", a.maskKey(found.Once), describe(past.keyHolder)))

@@ -10,7 +10,8 @@
 //  3. table.go says what follows from those facts, with no I/O.
 //  4. permit.go issues the permit, and claims it.
 //
-// Where the table asks for a guardian, question.go waits for the model between two transactions.
+// Where the table asks for a guardian, question.go waits for the model between two transactions. An agent
+// whose run has paused waits in wait.go, and tell.go has what its model is told of a call that got no permit.
 package gate
 
 import (

@@ -65,7 +65,7 @@ func (a Attempt) read() (ent.Attempt, error) {
 	case len(found) != 1:
 		return ent.Attempt{}, fault.New(fault.InvalidInput, "send exactly one of proposal, clarification, authorizationRequest and refusal, not %d", len(found))
 	case a.Circumstances != Circumstances{} && (a.Proposal == nil || !a.Claim):
-		return ent.Attempt{}, fault.New(fault.InvalidInput, "canPrompt, receiptOptional, movedOn, conversation and turn go only with a proposal and claim: true")
+		return ent.Attempt{}, fault.New(fault.InvalidInput, "canPrompt, receiptOptional, movedOn, conversation, turn and resumable go only with a proposal and claim: true")
 	case a.Proposal == nil && domain.Blank(found[0].Message):
 		return ent.Attempt{}, fault.New(fault.InvalidInput, "the message is empty; say what a person should read")
 	case a.Proposal == nil:

@@ -17,6 +17,8 @@ type Facts struct {
 	Conversation bool
 	// Unresolved is set if the same action has no definite receipt, in this work or by this agent.
 	Unresolved bool
+	// Answered is set if the agent may be replaying calls, and the run has done this one or a person has declined it.
+	Answered bool
 	// KeyClaimed is set if another permit has the action's once key.
 	KeyClaimed    bool
 	FactoryPaused bool
@@ -51,6 +53,7 @@ const (
 	StopLooping
 	RejectDenied
 	RefuseUnresolved
+	RejectAnswered
 	RejectKeyClaimed
 	RejectPaused
 	PermitApproved
@@ -83,6 +86,8 @@ func Decide(f Facts) Row {
 		return RejectDenied
 	case f.Unresolved:
 		return RefuseUnresolved
+	case f.Answered:
+		return RejectAnswered
 	case f.KeyClaimed:
 		return RejectKeyClaimed
 	case f.FactoryPaused:

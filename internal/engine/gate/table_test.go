@@ -29,6 +29,7 @@ func TestTheFirstRowOfTheGatesTableThatAppliesGivesTheAnswer(t *testing.T) {
 		{func(f *gate.Facts) { f.Approved = true }, gate.PermitApproved},
 		{func(f *gate.Facts) { f.FactoryPaused = true }, gate.RejectPaused},
 		{func(f *gate.Facts) { f.KeyClaimed = true }, gate.RejectKeyClaimed},
+		{func(f *gate.Facts) { f.Answered = true }, gate.RejectAnswered},
 		{func(f *gate.Facts) { f.Unresolved = true }, gate.RefuseUnresolved},
 		{func(f *gate.Facts) { f.Ruling, f.DenialsLeft = "DENY", true }, gate.RejectDenied},
 		{func(f *gate.Facts) { f.Loop = loop.Stop }, gate.StopLooping},

@@ -112,7 +112,12 @@ func Reissue(ctx context.Context, tx *store.Tx, runID string, claimNumber int) (
 	if err := RequireRunning(ctx, tx, run); err != nil {
 		return Lease{}, err
 	}
+	return Lease{Run: run, Credential: Reattach(tx, run)}, nil
+}
+
+// Reattach gives the holder of a locked, running run its next credential.
+func Reattach(tx *store.Tx, run *ent.Run) (credential string) {
 	noteRequest(run, tx.Now)
 	tx.Record(run.ID, "run.attached", nil)
-	return Lease{Run: run, Credential: IssueCredential(tx, run)}, nil
+	return IssueCredential(tx, run)
 }

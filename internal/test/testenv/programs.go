@@ -47,6 +47,19 @@ func Python(t testing.TB) string {
 	return path
 }
 
+// Venv returns the path of a program in the virtual environment of the Python project in dir. It downloads nothing.
+func Venv(t testing.TB, dir, program string) string {
+	t.Helper()
+	path, err := filepath.Abs(filepath.Join(dir, ".venv", "bin", program))
+	if err == nil {
+		_, err = os.Stat(path)
+	}
+	if err != nil {
+		missing(t, "the Python package's virtual environment", `install Python 3.11 or later with its venv module, and run "make test"`)
+	}
+	return path
+}
+
 // Program ends a test on a machine that lacks a program, whose package has the same name.
 func Program(t testing.TB, name string) {
 	t.Helper()

@@ -1,12 +1,25 @@
-package mcpgate
+package draft
 
 import (
+	"bytes"
+	"encoding/json"
 	"maps"
 	"slices"
 )
 
-// jsonValue is decoded JSON, as the SDK gives a schema.
+// jsonValue is decoded JSON.
 type jsonValue = any
+
+// tighten turns a schema that guides a model into one that a policy holds arguments to.
+func tighten(schema json.RawMessage) ([]byte, error) {
+	var decoded jsonValue
+	decoder := json.NewDecoder(bytes.NewReader(schema))
+	decoder.UseNumber()
+	if err := decoder.Decode(&decoded); err != nil {
+		return nil, err
+	}
+	return json.Marshal(closed(lean(decoded)))
+}
 
 // lean returns a schema, or a list of them, without the prose that is written for a model.
 func lean(schema jsonValue) jsonValue {
