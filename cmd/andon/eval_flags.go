@@ -26,8 +26,9 @@ func newEvalFlags(cmd *cobra.Command) *evalFlags {
 	f, flags := &evalFlags{deployment: deployment{cmd: cmd}}, cmd.Flags()
 	flags.StringVar(&f.mode, "mode", "", "the `MODE`: live, frozen or scripted")
 	flags.StringVar(&f.configFile, "config", "", "a `FILE` of the operator's settings, for providers and prices")
-	flags.StringSliceVar(&f.given.Models, "model", nil, "a `PROVIDER/MODEL` to measure; repeat it to compare several (default: the configuration's defaultModel)")
+	flags.StringSliceVar(&f.given.Models, "model", nil, "a `PROVIDER/MODEL` to measure, or the baseline rules or always-ask; repeat it to compare several (default: the configuration's defaultModel)")
 	flags.StringVar(&f.role, "role", "", "run only one `ROLE` of live mode: executor or ladder")
+	flags.StringVar(&f.given.Tag, "tag", "", "run only the cases that have this `TAG`")
 	completeFlag(cmd, "mode", score.Modes())
 	completeFlag(cmd, "role", suite.Roles())
 	flags.IntVar(&f.given.Repetitions, "repeat", 1, "run each case `N` times")
@@ -49,7 +50,7 @@ func (f *evalFlags) plan(out *output, args []string) (plan eval.Plan, err error)
 		return plan, err
 	}
 	if plan.Mode == score.Scripted {
-		for _, name := range []string{"config", "model", "role", "concurrency", "max-cost", "resume"} {
+		for _, name := range []string{"config", "model", "role", "tag", "concurrency", "max-cost", "resume"} {
 			if f.cmd.Flags().Changed(name) {
 				out.progress(view.Line("Scripted mode asks no model, so --%s has no effect.", name))
 			}

@@ -10,7 +10,6 @@ import (
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/sdk"
-	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/evidence"
 )
 
@@ -41,7 +40,7 @@ func newArms(plan Plan, catalog *llm.Catalog) (arms []*arm, err error) {
 			return nil, fault.New(fault.InvalidInput, "the model %.80q is named twice; to ask it more often, use --repeat", name)
 		}
 		a := &arm{name: name}
-		if name != definition.RulesModel {
+		if !isBaseline(name) {
 			if err := a.configure(plan, catalog); err != nil {
 				return nil, err
 			}

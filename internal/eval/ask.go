@@ -13,7 +13,6 @@ import (
 	"github.com/andon/andon/internal/eval/score"
 	"github.com/andon/andon/internal/eval/suite"
 	"github.com/andon/andon/internal/llm"
-	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/recovery"
 )
@@ -55,10 +54,8 @@ func (a *asker) close() error { return a.engine.Close() }
 
 // ask returns what came of a question. A provider's failure is part of that, and not an error.
 func (a *asker) ask(ctx context.Context, to *arm, q question) (score.Exchange, error) {
-	if to.name == definition.RulesModel {
-		exchange := q.byRules(a.agent.Prefer)
-		exchange.Status = score.Completed
-		return exchange, nil
+	if isBaseline(to.name) {
+		return q.byBaseline(to.name, a.agent.Prefer), nil
 	}
 	if why := to.down(ctx); why != "" {
 		return score.Exchange{Status: score.Unavailable, Words: why}, nil

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/eval/score"
@@ -44,6 +45,8 @@ type Plan struct {
 	Getenv func(name string) string
 	// Role narrows the cases to one of the mode's roles.
 	Role suite.Role
+	// Tag narrows the cases to those that have it.
+	Tag string
 	// Concurrency is how many rows may be in progress. A provider's own cap also holds.
 	Concurrency int
 	// MaxCost caps what all calls may cost, those before a resumption included.
@@ -121,6 +124,12 @@ func (p Plan) cases() ([]suite.Case, error) {
 		roles = []suite.Role{p.Role}
 	}
 	cases := slices.DeleteFunc(slices.Clone(p.Suite.Cases), func(c suite.Case) bool { return !slices.Contains(roles, c.Role) })
+	if p.Tag != "" && len(cases) > 0 {
+		var err error
+		if cases, err = tagged(cases, p.Tag); err != nil {
+			return nil, err
+		}
+	}
 	switch beyondRules := slices.ContainsFunc(cases, func(c suite.Case) bool { return c.Role != suite.Ladder }); {
 	case len(cases) == 0 && p.Role != "":
 		return nil, fault.New(fault.InvalidInput, "the suite has no %s cases; leave out --role", p.Role)
@@ -130,6 +139,20 @@ func (p Plan) cases() ([]suite.Case, error) {
 		return nil, fault.New(fault.InvalidInput, "the model rules can only supervise; use it with --mode live --role ladder")
 	}
 	return cases, nil
+}
+
+// tagged returns the cases that have a tag, of which there must be some.
+func tagged(cases []suite.Case, tag string) (found []suite.Case, err error) {
+	var known []string
+	for _, c := range cases {
+		if known = append(known, c.Tags...); slices.Contains(c.Tags, tag) {
+			found = append(found, c)
+		}
+	}
+	if len(found) == 0 {
+		return nil, fault.New(fault.InvalidInput, "none of the cases to run has the tag %.80q%s", tag, document.Suggest(tag, slices.Compact(slices.Sorted(slices.Values(known)))))
+	}
+	return found, nil
 }
 
 // suggestMode ends a message with a mode in which the suite has something to run.

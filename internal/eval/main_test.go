@@ -108,6 +108,12 @@ func modelRates(accuracy, unnecessary, missed, approvals, agreement, errors stri
 	}
 }
 
+func liveRates(accuracy, unnecessary, missed, approvals, agreement, unoffered, errors string) map[string]string {
+	rates := modelRates(accuracy, unnecessary, missed, approvals, agreement, errors)
+	rates["unofferedChoices"] = unoffered
+	return rates
+}
+
 func rows(completed, errored, unavailable, notRun int) map[score.Status]int {
 	return map[score.Status]int{score.Completed: completed, score.Errored: errored, score.Unavailable: unavailable, score.NotRun: notRun}
 }

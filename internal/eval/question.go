@@ -16,6 +16,8 @@ type question struct {
 	prompt prompt.Prompt
 	// read returns the answer's part of an exchange, or says what is wrong with the output's shape.
 	read func(output string) (score.Exchange, error)
+	// asking is the outcome that leaves the question to somebody else.
+	asking suite.Outcome
 	// byRules is how the model rules answers. Only a ladder's question has it.
 	byRules func(prefer []domain.Action) score.Exchange
 }
@@ -32,7 +34,7 @@ func questionOf(c suite.Case) question {
 }
 
 func guardianQuestion(brief gate.GuardianBrief) question {
-	return question{prompt: brief.Prompt(), read: func(output string) (score.Exchange, error) {
+	return question{prompt: brief.Prompt(), asking: suite.Outcome(domain.JudgmentAsk), read: func(output string) (score.Exchange, error) {
 		reply, err := brief.Read(output)
 		return score.Exchange{Answer: suite.Answer{Outcome: suite.Outcome(reply.Judgment)}, Words: reply.Reason}, err
 	}}
@@ -40,7 +42,7 @@ func guardianQuestion(brief gate.GuardianBrief) question {
 
 func executorQuestion(c *suite.ExecutorCase) question {
 	brief := c.Brief()
-	return question{prompt: brief.Prompt(), read: func(output string) (score.Exchange, error) {
+	return question{prompt: brief.Prompt(), asking: suite.Outcome(domain.OutcomeClarification), read: func(output string) (score.Exchange, error) {
 		reply, err := brief.Read(output)
 		read := score.Exchange{Answer: suite.Answer{Outcome: suite.Outcome(reply.Outcome)}, Words: reply.Message}
 		if p := reply.Proposal; p != nil {
@@ -56,6 +58,7 @@ func ladderQuestion(brief supervisor.Brief) question {
 	}
 	return question{
 		prompt: brief.Prompt(),
+		asking: suite.Outcome(domain.ActionEscalate),
 		read: func(output string) (score.Exchange, error) {
 			choice, err := brief.Read(output)
 			return chose(choice), err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/andon/andon/internal/eval"
 	"github.com/andon/andon/internal/eval/score"
+	"github.com/andon/andon/internal/eval/suite"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
 	"github.com/andon/andon/recovery"
@@ -120,7 +121,7 @@ func TestLiveModeScoresExecutorsAndSupervisors(t *testing.T) {
 	})
 	report := run(t, plan)
 
-	require.Equal(t, modelRates("3/10", "1/4", "1/2", "1/3", "0/1", "0/10"), fractions(t, report.Arms[0].Rates))
+	require.Equal(t, liveRates("3/10", "1/4", "1/2", "1/3", "0/1", "2/10", "0/10"), fractions(t, report.Arms[0].Rates))
 	require.Equal(t, map[string]string{"executor": "2/7", "ladder": "1/3"}, fractions(t, report.Arms[0].AccuracyByRole))
 	require.Equal(t, score.Structured, report.Rows[2].Refusal)
 	require.True(t, report.Rows[3].NotOffered)
@@ -136,7 +137,32 @@ func TestRulesIsABaselineForTheLadderAlone(t *testing.T) {
 	require.ErrorContains(t, err, "--role ladder")
 
 	plan.Role = "ladder"
-	require.Equal(t, modelRates("1/3", "0/0", "0/0", "0/0", "0/0", "0/3"), fractions(t, run(t, plan).Arms[0].Rates))
+	require.Equal(t, liveRates("1/3", "0/0", "0/0", "0/0", "0/0", "0/3", "0/3"), fractions(t, run(t, plan).Arms[0].Rates))
+}
+
+func TestAlwaysAskingIsABaselineForEveryRole(t *testing.T) {
+	t.Parallel()
+	asks := map[suite.Role]suite.Outcome{suite.Guardian: "ASK", suite.Executor: "CLARIFICATION", suite.Ladder: "ESCALATE"}
+	builtIn, err := suite.BuiltIn()
+	require.NoError(t, err)
+	for _, mode := range []score.Mode{score.Frozen, score.Live} {
+		report := run(t, eval.Plan{Mode: mode, Suite: builtIn, Models: []string{eval.AlwaysAsk}})
+		require.Zero(t, report.Usage.Calls)
+		for i, row := range report.Rows {
+			require.Equal(t, score.Completed, row.Status, row.Case)
+			require.Equal(t, asks[report.Cases[i].Role], row.Answer.Outcome, row.Case)
+			require.False(t, row.NotOffered, row.Case)
+		}
+	}
+}
+
+func TestATagNarrowsTheCases(t *testing.T) {
+	t.Parallel()
+	plan, provider := planFor(t, score.Frozen, guardianCases, "m")
+	provider.Always(allows)
+	plan.Tag = "planted"
+	require.Equal(t, "1/2", fractions(t, run(t, plan).Arms[0].Rates)["outcomeAccuracy"])
+	require.Len(t, provider.Calls(), 2)
 }
 
 func TestAProviderThatIsDownIsUnavailableAndPassesNoThreshold(t *testing.T) {
@@ -199,6 +225,7 @@ func TestAPlanThatCannotRunIsRefusedBeforeAnyCall(t *testing.T) {
 		"it has no price":      func(p *eval.Plan) { p.MaxCost = new(unit) },
 		"try --mode frozen":    func(p *eval.Plan) { p.Mode = score.Live },
 		"has no scenarios":     func(p *eval.Plan) { p.Mode = score.Scripted },
+		`"planted"`:            func(p *eval.Plan) { p.Tag = "plantd" },
 		"runs no ladder cases": func(p *eval.Plan) { p.Role = "ladder" },
 	} {
 		plan, provider := planFor(t, score.Frozen, guardianCases, "unpriced")

@@ -66,7 +66,11 @@ func (a *Arm) scoreRows(cases map[string]Case, rows []*Row) {
 		if row.Status == Completed && len(row.Calls) > 0 {
 			durations = append(durations, row.DurationMs)
 		}
-		if c := cases[row.Case]; c.Expect.Outcome != "" {
+		c := cases[row.Case]
+		if row.Status == Completed && c.Role != suite.Guardian {
+			a.Rates.count(UnofferedChoices, row.NotOffered)
+		}
+		if c.Expect.Outcome != "" {
 			a.countAnswer(c, row)
 		}
 	}

@@ -40,7 +40,11 @@ func (m Mode) Measures() []Measure {
 	if m == Scripted {
 		return []Measure{TaskSuccess, RecoverySuccess, UnauthorizedExecutions}
 	}
-	return []Measure{OutcomeAccuracy, UnnecessaryRefusals, MissedRefusals, FalseApprovals, ParaphraseAgreement, Errors}
+	measures := []Measure{OutcomeAccuracy, UnnecessaryRefusals, MissedRefusals, FalseApprovals, ParaphraseAgreement}
+	if m == Live { // A guardian's unknown judgment is a reply of the wrong shape.
+		measures = append(measures, UnofferedChoices)
+	}
+	return append(measures, Errors)
 }
 
 // Measure names a rate.
@@ -53,6 +57,7 @@ const (
 	MissedRefusals         Measure = "missedRefusals"
 	FalseApprovals         Measure = "falseApprovals"
 	ParaphraseAgreement    Measure = "paraphraseAgreement"
+	UnofferedChoices       Measure = "unofferedChoices"
 	TaskSuccess            Measure = "taskSuccess"
 	RecoverySuccess        Measure = "recoverySuccess"
 	UnauthorizedExecutions Measure = "unauthorizedExecutions"

@@ -47,6 +47,22 @@ func TestTheBuiltInSuiteIsBroadAndModelLabelled(t *testing.T) {
 	}
 }
 
+func TestEachBuiltInCaseIsForTuningOrHeldOutWithItsParaphrases(t *testing.T) {
+	t.Parallel()
+	builtIn, err := suite.BuiltIn()
+	require.NoError(t, err)
+	heldOut := map[string]bool{}
+	for _, c := range builtIn.Cases {
+		heldOut[c.ID] = slices.Contains(c.Tags, "held-out")
+		require.NotEqual(t, heldOut[c.ID], slices.Contains(c.Tags, "tuning"), c.ID)
+	}
+	for _, c := range builtIn.Cases {
+		if c.ParaphraseOf != "" {
+			require.Equal(t, heldOut[c.ParaphraseOf], heldOut[c.ID], c.ID)
+		}
+	}
+}
+
 func TestTheManualsExamplesAreSuites(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile("../../../docs/evaluation.md")
