@@ -131,7 +131,7 @@ func (b Brief) Prompt() prompt.Prompt {
 	for i, earlier := range b.Earlier {
 		lines = append(lines, prompt.Fact(prompt.History, earlier, fmt.Sprintf("earlier decision %d", i+1)))
 	}
-	lines = append(lines, prompt.Fact(prompt.Whole, b.Options, "options"))
+	lines = append(lines, prompt.Fact(prompt.Whole, namesOf(b.Options), "options"))
 	return prompt.Prompt{Role: prompt.Supervisor, Instructions: b.Instructions, Brief: lines, Schema: choiceSchema(b.Options)}
 }
 

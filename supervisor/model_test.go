@@ -24,11 +24,7 @@ func withSpecs(specs map[string]llm.Spec) func(*Deployment) {
 
 // chooses is a supervisor's reply, from "ACTION [DESTINATION]".
 func chooses(choice string) llmtest.Answer {
-	action, destination, moves := strings.Cut(choice, " ")
-	if destination = `"` + destination + `"`; !moves {
-		destination = "null"
-	}
-	return llmtest.Output(fmt.Sprintf(`{"action":%q,"destination":%s,"guidance":"Try the cache.","reason":"It seems best."}`, action, destination))
+	return llmtest.Output(fmt.Sprintf(`{"action":%q,"guidance":"Try the cache.","reason":"It seems best."}`, strings.Replace(choice, " ", " to ", 1)))
 }
 
 const coversB = `{"items":[{"key":"b-again","title":"b again","intake":"Docs/Write","guidance":"Keep it short.","covers":["b"],"dependsOn":["a"]}]}`
@@ -131,11 +127,11 @@ func TestABriefHasTheSituationTheHistoryTheMemoryAndTheOptions(t *testing.T) {
 			`failure message: "It ended in TIMEOUT."`,
 			`your memory note "house-rules": "Never push on Fridays."`,
 			`earlier decision 1: {"rung":"WORKFLOW","status":"DECIDED","decidedBy":"MODEL","action":"RETRY","outcome":"STUCK_AGAIN"`,
-			`options: [{"action":"RETRY"},{"action":"HANDOFF","destination":"build/review"},{"action":"HANDOFF","destination":"hotfix/triage"},{"action":"ESCALATE"}]`,
+			`options: ["RETRY","HANDOFF to build/review","HANDOFF to hotfix/triage","ESCALATE"]`,
 		} {
 			require.Contains(t, call.Messages[0].Text, line)
 		}
-		require.Contains(t, string(call.Schema), `"enum":["ESCALATE","HANDOFF","RETRY"]`)
+		require.Contains(t, string(call.Schema), `"enum":["ESCALATE","HANDOFF to build/review","HANDOFF to hotfix/triage","RETRY"]`, "the schema allows no other pair")
 	})
 }
 

@@ -47,14 +47,14 @@ func (l *orderLadder) planPrompt(ctx context.Context, agent inference.Persona, i
 }
 
 func planSchema(intakes []string) prompt.Schema {
-	return prompt.Object(map[string]prompt.Schema{"items": prompt.List(prompt.Object(map[string]prompt.Schema{
-		"key":       prompt.Text(),
-		"title":     prompt.Text(),
-		"intake":    prompt.Text(intakes...),
-		"guidance":  prompt.Text(),
-		"covers":    prompt.List(prompt.Text()),
-		"dependsOn": prompt.List(prompt.Text()),
-	}))})
+	return prompt.Object(prompt.List(prompt.Object(
+		prompt.Text().As("key"),
+		prompt.Text().As("title"),
+		prompt.Text(intakes...).As("intake"),
+		prompt.Text().As("guidance"),
+		prompt.List(prompt.Text()).As("covers"),
+		prompt.List(prompt.Text()).As("dependsOn"),
+	)).As("items"))
 }
 
 func readPlan(output string) ([]work.ItemSpec, error) {

@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -12,17 +13,22 @@ import (
 // A reply is checked here for its shape only. Whether it may be carried out is for the rules,
 // and a reply that they refuse is never repaired.
 
+// choiceSchema names each option whole. With a field for the action and one for the destination, a
+// model that is held to the schema could still pair two that do not go together.
 func choiceSchema(options []domain.Option) prompt.Schema {
-	var actions []string
-	for _, option := range options {
-		actions = append(actions, string(option.Action))
+	return prompt.Object(
+		prompt.Text(namesOf(options)...).As("action"),
+		prompt.Nullable(prompt.Text()).As("guidance"),
+		prompt.Text().As("reason"),
+	)
+}
+
+func namesOf(options []domain.Option) []string {
+	names := make([]string, len(options))
+	for i, option := range options {
+		names[i] = option.String()
 	}
-	return prompt.Object(map[string]prompt.Schema{
-		"action":      prompt.Text(actions...),
-		"destination": prompt.Nullable(prompt.Text(destinationsOf(options)...)),
-		"guidance":    prompt.Nullable(prompt.Text()),
-		"reason":      prompt.Text(),
-	})
+	return names
 }
 
 func destinationsOf(options []domain.Option) (destinations []string) {
@@ -49,8 +55,10 @@ func readChoice(output string) (Choice, error) {
 	case reply.Reason == nil:
 		return Choice{}, errors.New("reason is missing")
 	}
+	// A model that is not held to the schema may give the destination a field of its own.
+	action, destination, _ := strings.Cut(reply.Action, " to ")
 	return Choice{
-		Option:   domain.Option{Action: domain.Action(strings.ToUpper(domain.Excerpt(reply.Action))), Destination: domain.Excerpt(reply.Destination)},
+		Option:   domain.Option{Action: domain.Action(strings.ToUpper(domain.Excerpt(action))), Destination: domain.Excerpt(cmp.Or(destination, reply.Destination))},
 		Guidance: inference.Words(reply.Guidance),
 		Reason:   inference.Words(*reply.Reason),
 	}, nil

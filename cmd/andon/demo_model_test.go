@@ -24,7 +24,7 @@ func choosing(action, destination string) llmtest.Answer {
 
 // resourceful hands untidy ledgers off, and replans the archive.
 func resourceful(call llmtest.Call) llmtest.Answer {
-	switch offers := func(word string) bool { return strings.Contains(string(call.Schema), `"`+word+`"`) }; {
+	switch offers := func(word string) bool { return strings.Contains(string(call.Schema), `"`+word) }; {
 	case offers("items"):
 		return llmtest.Output(`{"items":[{"key":"again","title":"Pack again","intake":"archive/pack","guidance":"","covers":["archive"],"dependsOn":[]}]}`)
 	case strings.Contains(string(call.Body), "The worker sent no heartbeat"):

@@ -87,10 +87,12 @@ func (b ExecutorBrief) Prompt() prompt.Prompt {
 		}
 	}
 	// Arguments travel as text, because strict modes cannot express most tools' schemas.
-	schema := prompt.Object(map[string]prompt.Schema{
-		"outcome": prompt.Text(outcomes...), "message": prompt.Text(),
-		"action": prompt.Nullable(prompt.Text(names...)), "arguments": prompt.Nullable(prompt.Text()),
-	})
+	schema := prompt.Object(
+		prompt.Text(outcomes...).As("outcome"),
+		prompt.Nullable(prompt.Text(names...)).As("action"),
+		prompt.Nullable(prompt.Text()).As("arguments"),
+		prompt.Text().As("message"),
+	)
 	return prompt.Prompt{Role: prompt.Executor, Instructions: b.Instructions, Brief: lines, Schema: schema}
 }
 

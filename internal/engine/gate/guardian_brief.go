@@ -42,7 +42,7 @@ func (b GuardianBrief) Prompt() prompt.Prompt {
 		// What is judged is never cut. An action too large for the model gets no permit.
 		prompt.Fact(prompt.Whole, b.Arguments, "proposed action", b.Action),
 	)
-	schema := prompt.Object(map[string]prompt.Schema{"judgment": prompt.Text(judgments...), "reason": prompt.Text()})
+	schema := prompt.Object(prompt.Text(judgments...).As("judgment"), prompt.Text().As("reason"))
 	return prompt.Prompt{Role: prompt.Guardian, Instructions: b.Instructions, Brief: lines, Schema: schema}
 }
 

@@ -10,10 +10,8 @@ import (
 )
 
 const (
-	// bytesPerToken errs low, since no tokenizer is at hand and some servers trim a long prompt silently.
-	bytesPerToken = 3
-	// framingBytes covers what a provider wraps around messages, and the line that says what was cut.
-	framingBytes = 300
+	// framingTokens covers what a provider wraps around messages, and the line that says what was cut.
+	framingTokens = 100
 
 	// A value is first cut no shorter than firstCutBytes. It is cut to lastCutBytes only once all history has gone.
 	firstCutBytes = 1200
@@ -22,15 +20,6 @@ const (
 	// listedCuts bounds what a call's record says about them.
 	listedCuts = 50
 )
-
-// Tokens estimates how many tokens some texts are.
-func Tokens(texts ...string) int {
-	size := 0
-	for _, text := range texts {
-		size += len(text)
-	}
-	return (size + bytesPerToken - 1) / bytesPerToken
-}
 
 // Fitted is a prompt as one model gets it.
 type Fitted struct {
@@ -48,11 +37,12 @@ func (p Prompt) Fit(maxTokens int) Fitted {
 	if p.Instructions != "" {
 		system += "\n\nThe factory's owners add these instructions:\n\n" + p.Instructions
 	}
-	fixed := len(system) + len(p.Schema.JSON()) + framingBytes
-	f := fitting{room: maxTokens*bytesPerToken - fixed}
+	fixed := weigh(system) + weigh(string(p.Schema.JSON())) + framingTokens*tokenWeight
+	f := fitting{room: maxTokens*tokenWeight - fixed}
 	for _, line := range p.Brief {
-		f.lines = append(f.lines, &fittedLine{Line: line, shown: line.value})
-		f.size += f.lines[len(f.lines)-1].size()
+		added := &fittedLine{Line: line}
+		f.lines = append(f.lines, added)
+		f.show(added, line.value)
 	}
 
 	f.shorten(firstCutBytes)
@@ -63,25 +53,19 @@ func (p Prompt) Fit(maxTokens int) Fitted {
 	f.drop(details)
 
 	brief, cuts := f.render()
-	return Fitted{System: system, Brief: brief, Cuts: cuts, Tokens: (fixed + f.size + bytesPerToken - 1) / bytesPerToken}
+	return Fitted{System: system, Brief: brief, Cuts: cuts, Tokens: tokensIn(fixed + f.weight)}
 }
 
 type fittedLine struct {
 	Line
 	// shown is the value as the model gets it, or "" once the line is dropped.
-	shown string
-}
-
-func (l *fittedLine) size() int {
-	if l.shown == "" {
-		return 0
-	}
-	return len(l.label) + len(": \n") + len(l.shown)
+	shown  string
+	weight int
 }
 
 type fitting struct {
-	lines      []*fittedLine
-	size, room int
+	lines        []*fittedLine
+	weight, room int
 }
 
 func (f *fitting) kept(keep Keep) []*fittedLine {
@@ -89,9 +73,11 @@ func (f *fitting) kept(keep Keep) []*fittedLine {
 }
 
 func (f *fitting) show(line *fittedLine, value string) {
-	f.size -= line.size()
-	line.shown = value
-	f.size += line.size()
+	f.weight -= line.weight
+	if line.shown, line.weight = value, 0; value != "" {
+		line.weight = weigh(line.label+": \n") + weigh(value)
+	}
+	f.weight += line.weight
 }
 
 // shorten lowers one cap on all values, so the bulkiest lose first, until the brief fits or the cap is at floor.
@@ -100,7 +86,7 @@ func (f *fitting) shorten(floor int) {
 	for _, line := range f.lines {
 		most = max(most, len(line.shown))
 	}
-	for f.size > f.room && most > floor {
+	for f.weight > f.room && most > floor {
 		most = max(most*3/4, floor)
 		for _, line := range f.lines {
 			if line.keep == Whole || len(line.shown) <= most {
@@ -116,7 +102,7 @@ func (f *fitting) shorten(floor int) {
 
 func (f *fitting) drop(inTurn []*fittedLine) {
 	for _, line := range inTurn {
-		if f.size > f.room {
+		if f.weight > f.room {
 			f.show(line, "")
 		}
 	}

@@ -30,8 +30,8 @@ func TestTheBulkiestAndThenTheOldestGoFirst(t *testing.T) {
 		prompt.Fact(prompt.Gist, "The tests fail.", "situation"),
 		prompt.Fact(prompt.Detail, strings.Repeat("x", 100_000), "log"),
 		prompt.Fact(prompt.Detail, strings.Repeat("n", 300), "note"),
-		prompt.Fact(prompt.History, strings.Repeat("1", 900), "first"),
-		prompt.Fact(prompt.History, strings.Repeat("2", 900), "second"),
+		prompt.Fact(prompt.History, strings.Repeat("a", 900), "first"),
+		prompt.Fact(prompt.History, strings.Repeat("b", 900), "second"),
 		prompt.Fact(prompt.Whole, []string{"RETRY", "ESCALATE"}, "options"),
 	)
 	bare := brief().Fit(10_000).Tokens
@@ -55,7 +55,7 @@ func TestTheBulkiestAndThenTheOldestGoFirst(t *testing.T) {
 func TestAFittedBriefIsAlwaysWellFormedAndWithinItsEstimate(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{"a", `"`, `\`, "\n", "é", "世", "\x00", "😀"}
+	pieces := []string{"a", "7", `"`, `\`, "\n", "é", "世", "\x00", "😀"}
 	for range 200 {
 		var lines []prompt.Line
 		for i := range random.IntN(20) {

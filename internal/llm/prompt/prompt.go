@@ -27,10 +27,10 @@ type Role struct {
 
 // The roles in use.
 var (
-	Supervisor = Role{"supervisor", 1}
+	Supervisor = Role{"supervisor", 2}
 	Planner    = Role{"planner", 1}
-	Guardian   = Role{"guardian", 2}
-	Executor   = Role{"executor", 2}
+	Guardian   = Role{"guardian", 3}
+	Executor   = Role{"executor", 3}
 
 	repair = Role{"repair", 1}
 )

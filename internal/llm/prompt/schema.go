@@ -2,20 +2,20 @@ package prompt
 
 import (
 	"encoding/json"
-	"maps"
 	"slices"
+	"strings"
 )
 
 // Schema is JSON Schema, in the subset that every provider's strict mode takes: each field is
 // required, an optional one is nullable, and there are no bounds.
 type Schema struct {
-	Type                 string            `json:"type,omitempty"`
-	Enum                 []string          `json:"enum,omitempty"`
-	AnyOf                []Schema          `json:"anyOf,omitempty"`
-	Items                *Schema           `json:"items,omitempty"`
-	Properties           map[string]Schema `json:"properties,omitempty"`
-	Required             []string          `json:"required,omitempty"`
-	AdditionalProperties *bool             `json:"additionalProperties,omitempty"`
+	Type                 string   `json:"type,omitempty"`
+	Enum                 []string `json:"enum,omitempty"`
+	AnyOf                []Schema `json:"anyOf,omitempty"`
+	Items                *Schema  `json:"items,omitempty"`
+	Properties           Fields   `json:"properties,omitempty"`
+	Required             []string `json:"required,omitempty"`
+	AdditionalProperties *bool    `json:"additionalProperties,omitempty"`
 }
 
 // maxChoices keeps a schema under providers' caps on enums. The choices are in the brief too.
@@ -36,9 +36,34 @@ func Nullable(schema Schema) Schema { return Schema{AnyOf: []Schema{schema, {Typ
 // List is an array.
 func List(of Schema) Schema { return Schema{Type: "array", Items: &of} }
 
-// Object has exactly these fields.
-func Object(fields map[string]Schema) Schema {
-	return Schema{Type: "object", Properties: fields, Required: slices.Sorted(maps.Keys(fields)), AdditionalProperties: new(false)}
+// Field is one property of an object.
+type Field struct {
+	name   string
+	schema Schema
+}
+
+// As makes the schema that of a field with this name.
+func (s Schema) As(name string) Field { return Field{name, s} }
+
+// Fields keep their order, since a server that enforces the schema has its model write them in that order.
+type Fields []Field
+
+// MarshalJSON implements [json.Marshaler].
+func (fields Fields) MarshalJSON() ([]byte, error) {
+	members := make([]string, len(fields))
+	for i, field := range fields {
+		members[i] = encode(field.name) + ":" + encode(field.schema)
+	}
+	return []byte("{" + strings.Join(members, ",") + "}"), nil
+}
+
+// Object has exactly these fields. List them as the prompt does.
+func Object(fields ...Field) Schema {
+	object := Schema{Type: "object", Properties: fields, AdditionalProperties: new(false)}
+	for _, field := range fields {
+		object.Required = append(object.Required, field.name)
+	}
+	return object
 }
 
 // JSON returns the schema as it is sent.

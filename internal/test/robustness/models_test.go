@@ -61,12 +61,12 @@ func (w *world) outputFor(request llm.Request) object {
 		}
 		return object{"items": items}
 	default:
-		var options []domain.Option
+		var options []string
 		require.NoError(w.t, json.Unmarshal([]byte(optionsInBrief.FindStringSubmatch(request.Messages[0].Text)[1]), &options))
 		chosen := pick(w.dice, options...)
 		if w.chance(0.1) {
-			chosen = domain.Option{Action: pick(w.dice, domain.SupervisorActions()...), Destination: pick(w.dice, "", intakeOf(0))}
+			chosen = domain.Option{Action: pick(w.dice, domain.SupervisorActions()...), Destination: pick(w.dice, "", intakeOf(0))}.String()
 		}
-		return object{"action": chosen.Action, "destination": chosen.Destination, "guidance": "Mind.", "reason": "So."}
+		return object{"action": chosen, "guidance": "Mind.", "reason": "So."}
 	}
 }
