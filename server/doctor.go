@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -53,7 +54,7 @@ func Diagnose(ctx context.Context, config Config) []Finding {
 	}
 	for _, provider := range slices.Sorted(slices.Values(catalog.Providers())) {
 		checks = append(checks, check{"provider " + provider, func(ctx context.Context) (string, error) {
-			return "lists its models", catalog.Probe(ctx, provider)
+			return diagnoseProvider(ctx, config, catalog, provider)
 		}})
 	}
 	if settings := config.Settings.OIDC; settings != nil {
@@ -85,7 +86,8 @@ func Diagnose(ctx context.Context, config Config) []Finding {
 			if err != nil {
 				detail = err.Error()
 			}
-			findings[i] = Finding{Subject: check.subject, OK: err == nil, Detail: detail}
+			_, warning := errors.AsType[caution](err)
+			findings[i] = Finding{Subject: check.subject, OK: err == nil || warning, Warning: warning, Detail: detail}
 		})
 	}
 	restored := diagnoseRestore(ctx, config) // Meanwhile, so that a silent database is waited for once.

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/andon/andon/internal/base/plaintext"
@@ -67,29 +65,6 @@ func askProvider(ctx context.Context, x *exchange, request Request, reply *Reply
 		return x.sendFailure(ctx, err)
 	}
 	return x.read(ctx, response, reply)
-}
-
-// Probe lists a provider's models, which spends no tokens. Its error says how to mend what fails.
-func (c *Catalog) Probe(ctx context.Context, provider string) error {
-	e, ok := c.endpoints[provider]
-	if !ok {
-		return unknownProvider(provider, slices.Sorted(maps.Keys(c.endpoints)))
-	}
-	if e.unusable != nil {
-		return e.unusable
-	}
-	x := &exchange{endpoint: e}
-	failure := x.run(ctx, func(ctx context.Context) *Failure {
-		response, err := e.sdks.ListModels(ctx, x.target()) //nolint:bodyclose // run closes it.
-		if err != nil {
-			return x.sendFailure(ctx, err)
-		}
-		return x.readAll(ctx, response, readModelList)
-	})
-	if failure != nil {
-		return e.describe(failure)
-	}
-	return nil
 }
 
 // describe words a failure for the record: whose it is, what the provider said, and the remedy.

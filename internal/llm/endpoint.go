@@ -8,8 +8,6 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/andon/andon/internal/base/fault"
 )
 
@@ -74,13 +72,4 @@ func (e *endpoint) prepare() error {
 	default:
 		return nil
 	}
-}
-
-// readModelList checks the answer to a probe. A server with no models may list null.
-func readModelList(body []byte) *Failure {
-	list, failure := parse(body)
-	if failure == nil && list.Get("data").Type != gjson.JSON && list.Get("object").Str != "list" {
-		return notAReply(body)
-	}
-	return failure
 }
