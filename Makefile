@@ -15,7 +15,7 @@ TESTFLAGS ?=
 VERSION = $(shell git describe --tags --match 'v*' --always --dirty)
 PLATFORMS = linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
 
-.PHONY: build dist freeze test test-go test-dashboard test-agents compat mutants fuzz-api chaos bench lint generate dashboard notices check-generated
+.PHONY: build dist freeze test test-go test-dashboard test-agents test-model compat mutants fuzz-api chaos bench lint generate dashboard notices check-generated
 .PHONY: lint-python generate-python python-pins
 
 # Like a release, this has no tables for a debugger. The clients of the providers and of Redis are half of
@@ -37,7 +37,7 @@ test: test-go test-dashboard
 # "lint" runs vet, which here would first analyse every dependency. Some packages mostly wait on
 # other processes, so two run for each core, and the longest can take ten minutes on a small machine.
 test-go test-dashboard: export GOGC ?= 300
-test-go: $(if $(shell command -v npm),$(NODE_MODULES)) $(if $(HAS_PYTHON),$(VENV)/installed)
+test-go: $(if $(shell command -v npm),$(NODE_MODULES)) $(if $(HAS_PYTHON),$(VENV)/installed $(MCP_VENVS))
 	@skips=$$(mktemp) && trap 'rm -f "$$skips"' EXIT || exit; \
 	TESTENV_SKIP_LOG="$$skips" go test -vet=off -timeout 20m -p $$((2 * $$(getconf _NPROCESSORS_ONLN))) $(TESTFLAGS) $(PACKAGES); status=$$?; \
 	if [ -s "$$skips" ]; then \
@@ -56,17 +56,17 @@ else
 	@echo "SKIPPED the dashboard's tests, which need Chromium, Node.js and Python 3 on PATH."
 endif
 
-test-go: $(if $(shell python3 -c 'import ensurepip, sys; sys.version_info >= (3, 11) and print("yes")' 2>/dev/null),$(MCP_VENVS))
-
-$(MCP_VENVS): %.venv/installed: %.txt
-	python3 -m venv --clear $*.venv
-	$*.venv/bin/pip install --quiet --disable-pip-version-check --no-deps --no-compile --requirement $<
-	touch $@
-
 # Runs Claude Code, Codex and Gemini CLI from PATH against scripted models, with no network but loopback.
 # For example: make test-agents RUN=BadNight
 test-agents:
 	go test -count=1 -vet=off -timeout 0 -v ./cmd/andon -run 'RealCodingAgents.*$(RUN)' -exec $(CURDIR)/cmd/andon/testdata/offline.sh
+
+# Serves a real model with llama-server from PATH, and tries Andon with it. See docs/evaluation.md.
+# For example: make test-model MODEL=HuggingFaceTB/SmolLM2-360M-Instruct RUN=commands/guardian
+test-model: MODEL ?= HuggingFaceTB/SmolLM2-135M-Instruct
+test-model:
+	go test -count=1 -vet=off -timeout 0 -v ./internal/test/realmodel -run 'RealModel/$(RUN)' \
+		-model '$(if $(filter %.gguf,$(MODEL)),$(abspath $(MODEL)),$(MODEL))'
 
 # Holds the APIs to each release's, with tools that take too long to build for "make test".
 compat: internal/test/conformance/node_modules/.package-lock.json
@@ -159,4 +159,9 @@ $(VENV)/installed: sdk/python/requirements.txt sdk/python/pyproject.toml
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check $$(grep '^uv==' $<)
 	$(VENV)/bin/uv pip install --quiet --python $(VENV) --no-deps --requirements $<
 	$(VENV)/bin/uv pip install --quiet --python $(VENV) --no-deps --no-build-isolation --editable sdk/python
+	touch $@
+
+$(MCP_VENVS): %.venv/installed: %.txt | $(VENV)/installed
+	python3 -m venv --clear --without-pip $*.venv
+	$(VENV)/bin/uv pip install --quiet --python $*.venv --no-deps --requirements $<
 	touch $@

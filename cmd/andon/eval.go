@@ -27,6 +27,8 @@ it runs the built-in one, which is model-labelled.
   --mode frozen    models judge the same fixed proposals, as a guardian
   --mode scripted  scripted replies test recovery and enforcement; it needs no key
 
+Two baselines need no key: --model always-ask, and for ladder cases --model rules.
+
 It exits with 1 if a threshold is not met, if it did not finish, or if no model was available.
 In scripted mode a scenario must go as expected, unless its rate has a threshold.`,
 		Example: `  andon eval --mode scripted

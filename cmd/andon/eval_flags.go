@@ -26,7 +26,7 @@ func newEvalFlags(cmd *cobra.Command) *evalFlags {
 	f, flags := &evalFlags{deployment: deployment{cmd: cmd}}, cmd.Flags()
 	flags.StringVar(&f.mode, "mode", "", "the `MODE`: live, frozen or scripted")
 	flags.StringVar(&f.configFile, "config", "", "a `FILE` of the operator's settings, for providers and prices")
-	flags.StringSliceVar(&f.given.Models, "model", nil, "a `PROVIDER/MODEL` to measure, or the baseline rules or always-ask; repeat it to compare several (default: the configuration's defaultModel)")
+	flags.StringSliceVar(&f.given.Models, "model", nil, "a `PROVIDER/MODEL` to measure; repeat it to compare several (default: the configuration's defaultModel)")
 	flags.StringVar(&f.role, "role", "", "run only one `ROLE` of live mode: executor or ladder")
 	flags.StringVar(&f.given.Tag, "tag", "", "run only the cases that have this `TAG`")
 	completeFlag(cmd, "mode", score.Modes())
