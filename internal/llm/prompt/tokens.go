@@ -1,7 +1,7 @@
 package prompt
 
 // A text's weight estimates its tokens, in thirds. No tokenizer is at hand and some servers trim a long
-// prompt silently, so the weights err high. None is more than a token for a byte, which no tokenizer passes.
+// prompt silently, so the weights err high for most text. None is more than a token for a byte.
 const (
 	tokenWeight = 3
 
