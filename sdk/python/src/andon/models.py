@@ -445,6 +445,8 @@ class RunFilter(BaseModel):
     "Only those whose order this person or token placed, or that this person started with no order."
     search: str | None = None
     "Only those that have all of these words, in any order and letter case, in their card or, if they have none, in their task. A word may be a ticket's key or an ID."
+    failure_code: str | None = None
+    "Only those that failed with this `failureCode`."
 
 
 class UsageInput(BaseModel):

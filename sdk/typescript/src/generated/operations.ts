@@ -269,6 +269,28 @@ export type WorkOrderCreateInput = {
   idempotencyKey?: string | null | undefined;
 };
 
+/** Narrows runs. */
+export type RunFilter = {
+  /** Only those that failed with this `failureCode`. */
+  failureCode?: string | null | undefined;
+  /** Only this factory's. */
+  factory?: string | null | undefined;
+  /** Only this order's. */
+  workOrderId?: string | null | undefined;
+  /** Only those of one of these kinds. */
+  kind?: Array<RunKind> | null | undefined;
+  /** Only those in one of these statuses. */
+  status?: Array<RunStatus> | null | undefined;
+  /** Only those made at or after this time. */
+  since?: string | null | undefined;
+  /** Only those made before this time. */
+  until?: string | null | undefined;
+  /** Only those whose order this person or token placed, or that this person started with no order. */
+  person?: string | null | undefined;
+  /** Only those that have all of these words, in any order and letter case, in their card or, if they have none, in their task. A word may be a ticket's key or an ID. */
+  search?: string | null | undefined;
+};
+
 /** A way to resume a paused run. */
 export type Recovery =
   /** Go on as before. */
@@ -346,26 +368,6 @@ export type RunKind =
   | 'SUPERVISOR'
   /** A planner's, for one replan. */
   | 'PLANNER';
-
-/** Narrows runs. */
-export type RunFilter = {
-  /** Only this factory's. */
-  factory?: string | null | undefined;
-  /** Only this order's. */
-  workOrderId?: string | null | undefined;
-  /** Only those of one of these kinds. */
-  kind?: Array<RunKind> | null | undefined;
-  /** Only those in one of these statuses. */
-  status?: Array<RunStatus> | null | undefined;
-  /** Only those made at or after this time. */
-  since?: string | null | undefined;
-  /** Only those made before this time. */
-  until?: string | null | undefined;
-  /** Only those whose order this person or token placed, or that this person started with no order. */
-  person?: string | null | undefined;
-  /** Only those that have all of these words, in any order and letter case, in their card or, if they have none, in their task. A word may be a ticket's key or an ID. */
-  search?: string | null | undefined;
-};
 
 /** Totals so far, not increments. Each member of a crew reports its own, and they are added up. */
 export type UsageInput = {
