@@ -58,6 +58,8 @@ type member struct {
 	read   *read
 	// wrote is set once the database has been sent any of its writes.
 	wrote bool
+	// checking is set within [Tx.Once].
+	checking bool
 }
 
 type memberState int
@@ -84,8 +86,9 @@ func (m *member) wait() error {
 	if m.state == left || !m.pause(struct{}{}) {
 		return m.leave()
 	}
-	if m.state == left {
-		return errLeft
+	// What a check reads now may hold the writes of others, which could yet be rolled back.
+	if m.state == left || m.checking && m.batch.written > 0 {
+		return m.leave()
 	}
 	return nil
 }
@@ -113,26 +116,39 @@ func (s *Store) commitBatch(members []*member) {
 	b := &batch{tx: s.newTx(bounded, s.backend.writer, nil), members: members, carried: map[string]any{}}
 	defer b.tx.abandon()
 
-	err := b.run(ctx)
-	if err == nil {
-		parts := make([]*Tx, len(b.sealed))
-		for i, m := range b.sealed {
-			parts[i] = m.tx
-		}
-		err = b.tx.commit(ctx, parts...)
+	// This is deferred, since a panic after the commit must not have the others run again.
+	err := errBatchPanicked
+	defer func() { b.answer(ctx, err) }()
+	err = b.commit(ctx)
+}
+
+var errBatchPanicked = errors.New("the commit of a batch panicked")
+
+func (b *batch) commit(ctx context.Context) error {
+	if err := b.run(ctx); err != nil {
+		return err
 	}
+	parts := make([]*Tx, len(b.sealed))
+	for i, m := range b.sealed {
+		parts[i] = m.tx
+	}
+	return b.tx.commit(ctx, parts...)
+}
+
+func (b *batch) answer(ctx context.Context, err error) {
+	config := &b.tx.store.config
 	if err != nil && (!b.tx.committing || lostRace(err) || Full(err)) {
-		s.config.Logger.DebugContext(ctx, "a batch failed, and its changes are run alone", "changes", len(members), "error", err)
+		config.Logger.DebugContext(ctx, "a batch failed, and its changes are run alone", "changes", len(b.members), "error", err)
 		return
 	}
-	for _, m := range members {
+	for _, m := range b.members {
 		// A refusal may rest on a neighbour's change, so it too stands only if that does.
 		if m.alone = m.state == left; err != nil {
 			m.answer = err
 		}
 	}
-	if s.config.OnBatch != nil {
-		s.config.OnBatch(len(b.sealed), err)
+	if config.OnBatch != nil {
+		config.OnBatch(len(b.sealed), err)
 	}
 }
 
@@ -243,6 +259,7 @@ func (m *member) newTx(ctx context.Context) *Tx {
 }
 
 // Once runs a check whose verdict holds for the whole transaction. A batch runs it until it has passed.
+// The check sees no neighbour's change, so it may remember what it reads as committed.
 func (tx *Tx) Once(name string, check func() error) error {
 	if tx.member == nil {
 		return check()
@@ -251,8 +268,9 @@ func (tx *Tx) Once(name string, check func() error) error {
 	if slices.Contains(b.done, name) {
 		return nil
 	}
+	tx.member.checking = true
 	err := check()
-	if err == nil {
+	if tx.member.checking = false; err == nil {
 		b.done = append(b.done, name)
 	}
 	return err

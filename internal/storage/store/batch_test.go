@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/feedentry"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/engine/restore"
 	"github.com/andon/andon/internal/storage/store"
 	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
@@ -158,6 +160,37 @@ func TestABatchIsRunAgainOnlyIfItSurelyWasNotStored(t *testing.T) {
 		require.Equal(t, []error{errBroken, errBroken, errBroken}, b.together(t.Context(), changes...))
 		require.Equal(t, []int64{2, 2}, b.readings(t, "a", "b"))
 	})
+}
+
+func TestAPanicAfterTheCommitHasNoChangeMadeTwice(t *testing.T) {
+	eachBatched(t, func(t *testing.T, b *batched) {
+		panicking := store.OnCommitted(t.Context(), func(*store.Tx) { panic("oh") })
+		require.PanicsWithValue(t, "oh", func() {
+			b.Together(
+				func() { assert.Error(t, b.UpdateBatched(t.Context(), raise(nil, "a"))) },
+				func() { _ = b.UpdateBatched(panicking, raise(nil, "b")) })
+		})
+		require.Equal(t, []int64{1, 1}, b.readings(t, "a", "b"))
+	})
+}
+
+func TestABatchThatIsRolledBackIsNotTakenForARestore(t *testing.T) {
+	t.Parallel()
+	guard := restore.NewGuard(restore.Config{Postgres: true, Logger: slog.New(slog.DiscardHandler)})
+	b := openBatched(t, store.Config{PostgresURL: testenv.Postgres(t, nil), Hooks: store.Hooks{Committed: guard.NoteCommit}})
+	require.NoError(t, guard.Start(t.Context(), b.Store))
+	record := func(ctx context.Context, tx *store.Tx) error {
+		tx.Add(&ent.Event{ID: domain.EventID.New(), Subject: "a", Seq: 1, CreatedAt: tx.Now})
+		return raise(nil, "a")(ctx, tx)
+	}
+	// It wants the same lock, so the event is written before it looks.
+	confirm := func(ctx context.Context, tx *store.Tx) error {
+		return errors.Join(raise(nil, "a")(ctx, tx), guard.Confirm(ctx, tx))
+	}
+	b.fail.Store(new(store.BeforeCommit))
+	require.Equal(t, []error{nil, nil}, b.together(t.Context(), record, confirm))
+	require.NoError(t, guard.Watch(t.Context()))
+	require.Nil(t, guard.HeldSince())
 }
 
 func TestChangesThatWaitForEachOthersLocksBothCommit(t *testing.T) {
