@@ -102,6 +102,10 @@ func parseRequiringTLS(url string) (*pgxpool.Config, error) {
 	pool, err := pgxpool.ParseConfig(url)
 	if err == nil && triesTwice(&pool.ConnConfig.Config) && !hasKey(url, "sslmode") && os.Getenv("PGSSLMODE") == "" {
 		pool, err = pgxpool.ParseConfig(url + separator + "sslmode=require")
+		// A last key that has no value takes what follows for one.
+		if err == nil && triesTwice(&pool.ConnConfig.Config) {
+			return nil, errors.New("the database URL ends in a key with no value; remove that, or add sslmode=require before it")
+		}
 	}
 	if err != nil {
 		return nil, withoutURL(err)
@@ -115,7 +119,11 @@ func hasKey(url, key string) bool {
 }
 
 // triesTwice reports whether a host is tried both with and without TLS.
-func triesTwice(config *pgconn.Config) bool { return len(splitHosts(config)) <= len(config.Fallbacks) }
+func triesTwice(config *pgconn.Config) bool {
+	return slices.ContainsFunc(splitHosts(config), func(host *pgconn.Config) bool {
+		return slices.ContainsFunc(host.Fallbacks, func(next *pgconn.FallbackConfig) bool { return (next.TLSConfig == nil) != (host.TLSConfig == nil) })
+	})
+}
 
 // withoutURL keeps what pgx says of one key's value. What it says of the syntax may quote anything.
 func withoutURL(err error) error {

@@ -118,10 +118,12 @@ func TestAURLThatNamesNoModeDoesNotFallBackToPlainText(t *testing.T) {
 	u := Must(url.Parse(database))(t)
 	password, _ := u.User.Password()
 	pairs := "host=" + u.Hostname() + " port=" + u.Port() + " user=" + u.User.Username() + " password=" + password + " dbname=" + u.Path[1:]
-	for _, insisting := range []string{withKeys(database, ""), withKeys(database, "application_name=a"), withKeys(database, "sslmode="), pairs} {
+	for _, insisting := range []string{withKeys(database, ""), withKeys(database, "application_name=a#b"), withKeys(database, "sslmode="), pairs} {
 		_, err := check(t, insisting)
 		require.ErrorContains(t, err, "PostgreSQL does not offer TLS")
 	}
+	_, err := check(t, pairs+" application_name=")
+	require.ErrorContains(t, err, "ends in a key with no value")
 	Must(check(t, withKeys(database, "sslmode=prefer")))(t)
 	Must(check(t, pairs+" sslmode=disable"))(t)
 }

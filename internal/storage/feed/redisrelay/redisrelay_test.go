@@ -128,6 +128,8 @@ func TestAURLThatCannotBeUsedIsRefusedWithoutItsPassword(t *testing.T) {
 		"redis" + start + "?ssl_ca_certs=%zz":                   "write it as",
 		"redis" + start + "?master_name=":                       "write it as",
 		"redis://:12#" + password + "@127.0.0.1":                "write it as",
+		"redis://:a@127.0.0.1:1#" + password + "@127.0.0.1":     "write it as",
+		"rediss://127.0.0.1:1?password=a#b&ssl_ca_certs=ca.pem": "write it as",
 		"redis" + start + "?master_name=m&route_randomly=true":  "remove route_by_latency",
 		"redis" + start + "?ssl_ca_certs=ca.pem":                "begin it with rediss://",
 		"rediss" + start + "?ssl_ca_certs=missing.pem":          "ssl_ca_certs cannot be read",

@@ -26,7 +26,8 @@ var quietRedis = sync.OnceFunc(logging.Disable)
 // A URL with a master_name names Sentinels.
 func newRedis(address string) (*redis.Client, error) {
 	u, err := url.Parse(address)
-	if err != nil {
+	// What follows a # in a password would be dropped, with the host or the keys after it.
+	if err != nil || u.Fragment != "" {
 		return nil, errURL
 	}
 	// A key that cannot be read would be dropped in silence, and a stray @ means that part of a password has been taken for the host.
