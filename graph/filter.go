@@ -169,7 +169,8 @@ func (f filter) alongValue(column string, value *string) filter {
 	if value == nil {
 		return f
 	}
-	return f.is(column, value).along(column)
+	// A timeline leaves out the rows that have no value, so every other way of reading the list must too.
+	return f.is(column, value).and(sql.FieldNEQ(column, "")).along(column)
 }
 
 // alongFactory reads one factory's list from its timeline.
