@@ -34,6 +34,8 @@ var causes = []cause{
 		[]string{"content_filter", "content_policy_violation", "ResponsibleAIPolicyViolation"},
 		[]string{"content filter", "content management policy", "was flagged"},
 	},
+	// vLLM counts the cap on the reply against the context, so a short input can get these.
+	{Misconfigured, lowerBothLimits, nil, []string{"in the completion)", "output tokens and your prompt", "max_completion_tokens' is too large"}},
 	{
 		Capability, lowerInputLimit,
 		[]string{"context_length_exceeded", "exceed_context_size_error", "request_too_large"},

@@ -100,4 +100,5 @@ const (
 	raiseTimeout     remedy = "if it is only slow, raise the provider's timeout"
 	raiseOutputLimit remedy = "raise the model's maxOutputTokens"
 	lowerInputLimit  remedy = "lower the model's maxInputTokens"
+	lowerBothLimits  remedy = "keep the model's maxInputTokens and maxOutputTokens together within its context"
 )
