@@ -3,6 +3,7 @@ package browser_test
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -89,4 +90,18 @@ func TestAFrameKeepsToTheOriginsAndOneThatCannotBeShownIsNamed(t *testing.T) {
 	require.Empty(t, v.Blocked())
 	v.do("click", "Leave", "")
 	require.Eventually(t, func() bool { return v.Blocked() == v.elsewhere+"/x" }, time.Minute, 10*time.Millisecond)
+}
+
+func TestAFramesPageThatFailsLeavesTheOutcomeUnknown(t *testing.T) {
+	t.Parallel()
+	v := newVisit(t)
+	v.mux.HandleFunc("/late", func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "late", http.StatusGatewayTimeout) })
+	v.mux.HandleFunc("/cut", func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	v.mux.Handle("/pay", http.RedirectHandler("/late", http.StatusSeeOther))
+	for i, form := range []string{"action=/late", "action=/cut", "action=/pay method=post"} {
+		path := fmt.Sprint("/", i)
+		v.serve(path, `<iframe src=/late></iframe><iframe srcdoc="<form `+form+`><button>Pay</button></form>"></iframe>`)
+		v.open(path)
+		require.Regexp(t, "^UNKNOWN", v.act("click", v.aim("Pay", "")), form)
+	}
 }

@@ -64,7 +64,7 @@ func TestAPageThatIsNeverIdleHoldsUpNoAction(t *testing.T) {
 			if (tries == 2) fetch("/tried");
 		} })();
 		</script>`)
-	require.Contains(t, fmt.Sprint(v.open("/start").Page.Notes), "still waiting for GET "+v.site+"/poll?after=0")
+	require.Contains(t, fmt.Sprint(v.open("/start").Page.Notes), "still waiting for GET "+v.site+"/poll, and", "a query may hold a session's key")
 	v.awaitText("Ticker")
 	<-tried
 
@@ -103,8 +103,32 @@ func TestAFormsOwnSlowRequestIsWaitedForBesideAPoll(t *testing.T) {
 	// What a click asks for and never gets is a poll, unless the click may have had an outside effect.
 	v.mayWrite = false
 	v.do("click", "Connect", "")
-	require.Contains(t, fmt.Sprint(v.seen.Page.Notes), "still waiting for GET "+v.site+"/poll?chat")
+	require.Contains(t, fmt.Sprint(v.seen.Page.Notes), "still waiting for GET "+v.site+"/poll")
 	v.mayWrite = true
 	v.SetTimeout((browser.MorePatience + 1) * patience)
+	require.Regexp(t, "^UNKNOWN", v.act("click", v.aim("Order", "")))
+}
+
+func TestAWriteThatFollowsASlowRequestIsNotLeftBehind(t *testing.T) {
+	t.Parallel()
+	v := newVisit(t)
+	v.SetPatience(patience)
+	v.hold("/never", "", "")
+	v.serve("/pay", "Paid")
+	// The clock is what is tested: the token comes after the browser would have given up on a poll.
+	v.mux.HandleFunc("/token", func(http.ResponseWriter, *http.Request) { <-time.After(2 * patience) })
+	v.mux.HandleFunc("/tick", func(http.ResponseWriter, *http.Request) { <-time.After(patience / 10) })
+	v.serve("/start", `<script>const later = (work) => setTimeout(work, 200), pay = () => fetch("/pay", {method: "POST", body: "pay"});
+		const tick = () => fetch("/tick?id=" + crypto.randomUUID()).then(tick)</script>
+		<button onclick="navigator.sendBeacon('/pay', 'seen'); later(() => fetch('/token').then(pay).then(() => fetch('/never?status')))">Pay</button>
+		<button onclick="later(tick)">Watch</button>
+		<button onclick="later(() => fetch('/never?token').then(pay))">Order</button>`)
+	v.open("/start")
+	v.do("click", "Pay", "")
+	require.Equal(t, []string{"seen", "pay"}, v.posted())
+	v.do("click", "Watch", "")
+
+	v.open("/start")
+	v.SetTimeout(5 * patience)
 	require.Regexp(t, "^UNKNOWN", v.act("click", v.aim("Order", "")))
 }

@@ -22,7 +22,7 @@ const (
 	// defaultPatience is how long a page is given for what an action did not itself ask for, since that may never end.
 	defaultPatience = 3 * time.Second
 	// morePatience multiplies it for a document whose text is still arriving, and for what an
-	// action with no outside effect asked for.
+	// action with no write still to send asked for.
 	morePatience = 4
 	// pollGap is the longest rest between two requests of one poll, and repollGap the longest if their queries differ in shape.
 	pollGap, repollGap = 5 * time.Second, time.Second
@@ -38,7 +38,7 @@ const (
 	briefly wait = iota
 	// notAtAll is for a poll: a request that has outlasted patience, and those like it that follow.
 	notAtAll
-	// toTheEnd is for the tab's own document, a write, and what an action on an element set off directly.
+	// toTheEnd is for the tab's own document, a write, what may lead to one, and what an action on an element set off directly.
 	toTheEnd
 )
 
@@ -50,13 +50,19 @@ type request struct {
 	// abandon is set for a write that is being relayed.
 	abandon func()
 	wait    wait
-	sentAt  time.Time
+	// indirect is set for one that is waited for only because a write may follow it.
+	indirect bool
+	sentAt   time.Time
 }
 
 // decisive reports whether the action's outcome turns on the request's answer.
 func (r request) decisive() bool { return r.isPage || r.abandon != nil }
 
-func (r request) String() string { return fmt.Sprintf("%s %.200s", r.method, r.url) }
+// failureCounts reports whether an error in place of its answer leaves the action's outcome unknown.
+func (r request) failureCounts() bool { return r.decisive() || r.isDocument && r.wait == toTheEnd }
+
+// String leaves out the query, where a script may have put a session's key.
+func (r request) String() string { return fmt.Sprintf("%s %.200s", r.method, r.withoutQuery()) }
 
 // shape is the same for requests that differ only in their numbers, such as a cursor or the time.
 type shape [sha256.Size]byte
@@ -64,6 +70,9 @@ type shape [sha256.Size]byte
 func (r request) shape(body string) shape {
 	return sha256.Sum256([]byte(strings.Join(strings.FieldsFunc(r.method+" "+r.url+" "+body, unicode.IsDigit), "")))
 }
+
+// place is the same for requests to one address, whatever their queries and numbers.
+func (r request) place() shape { return request{url: r.withoutQuery()}.shape("") }
 
 func (r request) withoutQuery() string {
 	address, _, _ := strings.Cut(r.url, "?")
@@ -100,8 +109,10 @@ func (t *traffic) settle() bool {
 	// A page whose own navigation was blocked may never say that it has loaded.
 	busy := len(t.loading) > 0 && t.blocked == "" || time.Since(t.lastActive) < quietPeriod
 	for id, r := range t.unanswered {
-		if r.wait == toTheEnd && !r.decisive() && !t.mayWrite && time.Since(r.sentAt) > morePatience*t.patience {
-			r.wait = briefly // The action may have started a poll, and nothing outside turns on it.
+		// The action may have started a poll, which matters little if it has no write still to send.
+		dispensable := !r.decisive() && (!t.mayWrite || r.indirect && t.admitted)
+		if r.wait == toTheEnd && dispensable && time.Since(r.sentAt) > morePatience*t.patience {
+			r.wait = briefly
 			t.unanswered[id] = r
 		}
 		if r.wait == toTheEnd {
@@ -202,15 +213,31 @@ func (t *traffic) sent(id network.RequestID, r request) {
 		r.wait = notAtAll
 	case t.direct, r.isDocument && t.touching && t.page.touched:
 		r.wait = toTheEnd
+	case t.mayLeadToWrite(r):
+		r.wait, r.indirect = toTheEnd, true
 	}
 	r.sentAt = time.Now()
 	t.unanswered[id] = r
+	t.noteAsked(r)
+}
+
+// mayLeadToWrite reports whether a script may need an answer before it sends a write, as
+// when it first fetches a token. A request that repeats an earlier one is more likely a poll.
+func (t *traffic) mayLeadToWrite(r request) bool {
+	_, polled := t.page.polls[r.shape("")]
+	return t.mayWrite && t.touching && t.page.touched && !polled && !t.asked[r.place()]
+}
+
+func (t *traffic) noteAsked(r request) {
+	if t.touching {
+		t.asked[r.place()] = true
+	}
 }
 
 func (t *traffic) answered(id network.RequestID, status int64) {
 	defer t.lock()()
 	// A gateway's error says nothing of what the site behind it did.
-	if r := t.end(id); r.decisive() && status >= http.StatusInternalServerError {
+	if r := t.end(id); r.failureCounts() && status >= http.StatusInternalServerError {
 		t.unknown = fmt.Errorf("the site answered %s with the status %d", r, status)
 	}
 }
@@ -218,7 +245,7 @@ func (t *traffic) answered(id network.RequestID, status int64) {
 func (t *traffic) failed(id network.RequestID, why string, cancelled bool) {
 	defer t.lock()()
 	switch r := t.end(id); {
-	case r.decisive() && !cancelled:
+	case r.failureCounts() && !cancelled:
 		t.unknown = fmt.Errorf("%s got no answer: %s", r, why)
 	case r.wait == notAtAll && cancelled:
 		t.findRestart(r)
@@ -249,9 +276,10 @@ func (t *traffic) end(id network.RequestID) request {
 	case !writes(r.method):
 		t.lastActive, t.lastAnswered = time.Now(), r.shape("")
 	}
-	if r.abandon != nil {
+	if r.abandon != nil || r.wait == toTheEnd && !r.isDocument {
 		t.wrote = time.Now()
 	}
+	t.noteAsked(r)
 	return r
 }
 

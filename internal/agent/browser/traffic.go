@@ -37,13 +37,15 @@ type traffic struct {
 
 	// touching is set during an action on an element, and direct while that element's handlers run.
 	touching, direct bool
+	// asked has the places where a request has begun or ended during such an action.
+	asked map[shape]bool
 	// unknown is why the action's outcome cannot be known.
 	unknown error
 	// confirm is whether the action says yes to a dialog.
 	confirm bool
 	// mayWrite is false except during an action with an outside effect.
 	mayWrite bool
-	// wrote is when such an action was made, or last had a write answered.
+	// wrote is when such an action was made, or last had an answer after which a script may write.
 	wrote time.Time
 	// admitted is whether the latest action let a write leave.
 	admitted bool
@@ -70,7 +72,7 @@ func (t *traffic) begin(bounds Bounds, confirm bool) {
 // touch is told just before an element is acted on.
 func (t *traffic) touch() {
 	defer t.lock()()
-	t.page.touched, t.touching, t.direct = true, true, true
+	t.page.touched, t.touching, t.direct, t.asked = true, true, true, map[shape]bool{}
 }
 
 // markActive starts the waits that follow an action.
