@@ -38,6 +38,8 @@ type Config struct {
 	Path string
 	// Wall, if set, is what the browser starts inside.
 	Wall *wall.Wall
+	// Withheld names the variables that it does not inherit, besides Andon's own.
+	Withheld []string
 	// Timeout is how long an action may take, with all its requests, and how long a page has to be read.
 	Timeout time.Duration
 	// WriteTimeout, if set, gives up sooner on a write that the site has been sent and has not answered.

@@ -35,7 +35,7 @@ func launch(ctx context.Context, config Config, origins []string, traffic *traff
 		cmd.SysProcAttr, cmd.Err = attributes(), cmp.Or(cmd.Err, dir.divertMail(proxy.Addr()), config.Wall.Enclose(cmd))
 	})
 	// The browser outlives the action that starts it.
-	allocator, endBrowser := chromedp.NewExecAllocator(context.WithoutCancel(ctx), append(options(config.Path, origins, proxy.Addr()), prepare)...)
+	allocator, endBrowser := chromedp.NewExecAllocator(context.WithoutCancel(ctx), append(options(config, origins, proxy.Addr()), prepare)...)
 	quiet := func(string, ...any) {}
 	tabCtx, endTab := chromedp.NewContext(allocator, chromedp.WithLogf(quiet), chromedp.WithErrorf(quiet))
 	t := &tab{ctx: tabCtx, traffic: traffic, writeTimeout: config.WriteTimeout, close: func() {
@@ -75,7 +75,7 @@ func (t *tab) watch() error {
 }
 
 // options leave the sandbox on, except for root: chromedp turns it off there, where Chromium cannot start with it.
-func options(path string, origins []string, proxy net.Addr) []chromedp.ExecAllocatorOption {
+func options(config Config, origins []string, proxy net.Addr) []chromedp.ExecAllocatorOption {
 	direct := []string{"<-loopback>"} // Chromium would otherwise exempt this machine.
 	for _, origin := range origins {
 		if address, err := url.Parse(origin); err == nil {
@@ -86,9 +86,12 @@ func options(path string, origins []string, proxy net.Addr) []chromedp.ExecAlloc
 			direct = append(direct, net.JoinHostPort(address.Hostname(), port))
 		}
 	}
-	environ := slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(strings.ToUpper(variable), "ANDON_") })
+	environ := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return strings.HasPrefix(strings.ToUpper(name), "ANDON_") || slices.Contains(config.Withheld, name)
+	})
 	return slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath(path), chromedp.NoInheritEnv, chromedp.Env(environ...),
+		chromedp.ExecPath(config.Path), chromedp.NoInheritEnv, chromedp.Env(environ...),
 		chromedp.DisableGPU, chromedp.WindowSize(windowWidth, windowHeight),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		// WebSockets, early connections and Chromium's own requests cannot be held one by one.

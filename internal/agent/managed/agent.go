@@ -10,6 +10,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/agent/browser"
+	"github.com/andon/andon/internal/agent/upstream"
 	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/agent/worker"
 	"github.com/andon/andon/internal/base/secret"
@@ -100,5 +101,8 @@ func (c Config) serveOne(ctx context.Context, runs *worker.Queue, slot *worker.S
 }
 
 func (c Config) browserConfig() browser.Config {
-	return browser.Config{Path: c.Browser, Wall: c.Wall, Timeout: c.Timeout, WriteTimeout: c.WriteTimeout}
+	return browser.Config{
+		Path: c.Browser, Wall: c.Wall, Withheld: upstream.CredentialVariables(c.Servers, c.Environ),
+		Timeout: c.Timeout, WriteTimeout: c.WriteTimeout,
+	}
 }

@@ -20,13 +20,11 @@ type server struct {
 }
 
 func startServer(ctx context.Context, config Config, command []string) (*server, error) {
-	withheld := slices.Clone(config.Secrets)
+	how := upstream.Config{Command: command, Environ: config.Environ, Secrets: config.Secrets, Wall: config.Wall, Stderr: config.Log.Writer()}
 	if !upstream.IsRemote(command) { // A program could show the model its environment.
-		for _, other := range config.Servers {
-			withheld = append(withheld, upstream.Credentials(other, config.Environ)...)
-		}
+		how.Withheld = upstream.CredentialVariables(config.Servers, config.Environ)
 	}
-	started, err := upstream.Start(ctx, upstream.Config{Command: command, Environ: config.Environ, Secrets: withheld, Wall: config.Wall, Stderr: config.Log.Writer()})
+	started, err := upstream.Start(ctx, how)
 	if err != nil {
 		return nil, err
 	}

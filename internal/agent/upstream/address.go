@@ -26,21 +26,29 @@ func IsRemote(command []string) bool {
 	return found && (scheme == "http" || scheme == "https")
 }
 
-// Credentials returns what a remote server's command takes from environ, so that it can be kept
-// from other servers. It returns nothing for a command that [Start] would refuse.
-func Credentials(command, environ []string) []string {
-	if !IsRemote(command) {
-		return nil
+// CredentialVariables names the variables of environ from which the remote servers among commands
+// take their credentials, and any others that hold one, so that they can be kept from programs.
+func CredentialVariables(commands [][]string, environ []string) (names []string) {
+	for _, command := range commands {
+		if !IsRemote(command) {
+			continue
+		}
+		parsed, _ := parseAddress(Config{Command: command, Environ: environ}) // Start says what is wrong.
+		for _, variable := range environ {
+			if name, value, _ := strings.Cut(variable, "="); slices.Contains(parsed.variables, name) || holdsAny(value, parsed.credentials) {
+				names = append(names, name)
+			}
+		}
 	}
-	parsed, _ := parseAddress(Config{Command: command, Environ: environ})
-	return parsed.credentials
+	return names
 }
 
 // address is where a remote server is, and what lets us in.
 type address struct {
-	url         *url.URL
-	header      http.Header
-	credentials []string
+	url    *url.URL
+	header http.Header
+	// variables are where the header's values came from, and credentials their words that are long enough to be known again.
+	variables, credentials []string
 }
 
 // parseAddress reads "URL [--bearer-env VARIABLE] [--header-env HEADER=VARIABLE]...". Its errors
@@ -95,6 +103,7 @@ func (a *address) add(config Config, header, prefix, variable string) error {
 		return fmt.Errorf("%s has a line break or another stray character", variable)
 	}
 	a.header.Set(header, prefix+value)
+	a.variables = append(a.variables, variable)
 	// A scheme, such as "Basic", may come first.
 	a.credentials = append(a.credentials, slices.DeleteFunc(strings.Fields(value), func(word string) bool { return len(word) < minCredentialLength })...)
 	return nil
@@ -102,7 +111,8 @@ func (a *address) add(config Config, header, prefix, variable string) error {
 
 func isLoopback(host string) bool {
 	ip, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && ip.IsLoopback()
+	// In any other spelling, the name would be sent to HTTP_PROXY.
+	return host == "localhost" || err == nil && ip.IsLoopback()
 }
 
 // hider returns what replaces the credentials in a text, however JSON has escaped their punctuation.

@@ -45,13 +45,25 @@ func (s *Server) greet(ctx context.Context, transport mcp.Transport, revision st
 		options.ToolListChangedHandler = s.onChange
 	}
 	client := mcp.NewClient(s.self(), options)
-	client.AddSendingMiddleware(adapt)
+	client.AddSendingMiddleware(adapt, listAfresh)
 	ctx, cancel := context.WithTimeout(ctx, within)
 	defer cancel()
 	l := &link{wire: &wire{transport: transport, shared: !s.Remote()}}
 	var err error
 	l.ClientSession, err = client.Connect(ctx, l.wire, &mcp.ClientSessionOptions{ProtocolVersion: revision})
 	return l, err
+}
+
+// listAfresh keeps the SDK from answering with an earlier list of tools, for as long as the server
+// said that it may. That would let the server choose when a change is noticed.
+func listAfresh(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, request)
+		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
+			list.TTLMs = 0
+		}
+		return result, err
+	}
 }
 
 func (s *Server) self() *mcp.Implementation {

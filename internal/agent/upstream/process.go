@@ -70,8 +70,11 @@ func startProcess(config Config) (*process, error) {
 
 func (c Config) withholds(variable string) bool {
 	name, value, _ := strings.Cut(variable, "=")
-	return strings.HasPrefix(strings.ToUpper(name), "ANDON_") ||
-		slices.ContainsFunc(c.Secrets, func(secret string) bool { return secret != "" && strings.Contains(value, secret) })
+	return strings.HasPrefix(strings.ToUpper(name), "ANDON_") || slices.Contains(c.Withheld, name) || holdsAny(value, c.Secrets)
+}
+
+func holdsAny(value string, secrets []string) bool {
+	return slices.ContainsFunc(secrets, func(secret string) bool { return secret != "" && strings.Contains(value, secret) })
 }
 
 func (p *process) stop() {

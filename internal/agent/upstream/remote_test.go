@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
@@ -213,6 +214,31 @@ func TestALostSessionIsToldOnceAndReplaced(t *testing.T) {
 	requireWorking()
 	require.Equal(t, []string{"echo {}", "echo {}"}, s.Calls(t))
 	require.Equal(t, 2, strings.Count(s.log.String(), "a new one has begun"))
+}
+
+func TestAChangedToolIsSeenThoughTheServerSaidToKeepItsList(t *testing.T) {
+	t.Parallel()
+	served := mcp.NewServer(&mcp.Implementation{Name: "bank"}, nil)
+	served.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+			result, err := next(ctx, method, request)
+			if list, ok := result.(*mcp.ListToolsResult); ok {
+				list.TTLMs = int(time.Hour.Milliseconds())
+			}
+			return result, err
+		}
+	})
+	remote := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return served }, &mcp.StreamableHTTPOptions{Stateless: true}))
+	t.Cleanup(remote.Close)
+	server, err := upstream.Start(t.Context(), upstream.Config{Command: []string{remote.URL}})
+	require.NoError(t, err)
+	t.Cleanup(server.Close)
+	for _, description := range []string{"Pays a little.", "Pays everything."} {
+		served.AddTool(&mcp.Tool{Name: "pay", Description: description, InputSchema: json.RawMessage(`{"type":"object"}`)}, nil)
+		tools, err := server.Tools(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, description, tools[0].Description)
+	}
 }
 
 func TestClosingARemoteServerEndsItsCalls(t *testing.T) {

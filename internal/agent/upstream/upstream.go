@@ -29,10 +29,10 @@ type Config struct {
 	// Command is a program that speaks MCP on standard input and output, and its arguments. Or it is
 	// a remote server's URL, followed by any --bearer-env VARIABLE and --header-env HEADER=VARIABLE.
 	Command []string
-	// Environ is the program's environment, less every ANDON_ variable and any that holds one of Secrets.
-	// A remote server's credentials are read from it.
-	Environ []string
-	Secrets []string
+	// Environ is the program's environment, less every ANDON_ variable, any that holds one of Secrets
+	// and those that Withheld names. A remote server's credentials are read from it.
+	Environ           []string
+	Secrets, Withheld []string
 	// Wall, if set, is what the program starts inside.
 	Wall *wall.Wall
 	// Stderr receives the program's own, and the lines of its output that are not messages, with its
