@@ -31,7 +31,7 @@ func (l *Lab) StartAndon(ctx context.Context, database *Database, owner string, 
 		args = append(args, "--database-url", database.URL)
 	}
 	cmd := a.Command(ctx, append([]string{"serve", "--listen", AnyPort, "--pprof-listen", AnyPort, "--data", data}, args...)...)
-	cmd.Env = append(cmd.Env, "ANDON_OWNER_TOKEN="+owner, "SLOTS="+os.Getenv("SLOTS"))
+	cmd.Env = append(cmd.Env, "ANDON_OWNER_TOKEN="+owner)
 	process, addresses, err := l.Start(ctx, Server, `(?s)Profiles are at http://([^/]+)/\S+\n.*listening on http://(\S+)\n`, cmd)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,8 @@ import (
 
 const (
 	maxBatch = 64
+	// postgresBatches is how many are under way at once, so that one is worked out while the database writes another.
+	postgresBatches = 2
 	// maxTurn is how long a batch keeps the next from starting. One that is slow, or waits for a lock, holds up no others for longer.
 	maxTurn = 50 * time.Millisecond
 )

@@ -12,8 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"strconv"
 	"sync"
 	"time"
 
@@ -114,7 +112,7 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	}
 	if s.replayer, s.queue.free, s.Lookup = newReplayer(), 1, s.Read; !s.IsSQLite() {
 		s.Lookup = s.clientOn(&lookups{store: s, queue: queue{free: 1}})
-		s.queue.free, _ = strconv.Atoi(cmp.Or(os.Getenv("SLOTS"), "1"))
+		s.queue.free = postgresBatches
 	}
 	return s, nil
 }
