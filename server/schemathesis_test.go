@@ -21,6 +21,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
@@ -140,7 +141,7 @@ func (u *usher) serve(w http.ResponseWriter, r *http.Request) {
 		document := gjson.Parse(call{route: "GET " + openAPIPath}.to(u.t, u.w.Server).body).Value()
 		forbidUndescribedFields(document)
 		w.Header().Set("Content-Type", "application/json")
-		require.NoError(u.t, json.NewEncoder(w).Encode(document))
+		assert.NoError(u.t, json.NewEncoder(w).Encode(document))
 		return
 	}
 	body := string(Must(io.ReadAll(r.Body))(u.t))

@@ -62,12 +62,12 @@ type member struct {
 	checking bool
 }
 
+// memberState is zero while a member runs.
 type memberState int
 
 const (
-	running memberState = iota
 	// A member is sealed once it has made its change in memory.
-	sealed
+	sealed memberState = iota + 1
 	refused
 	// A member leaves the batch for whatever it cannot do there.
 	left

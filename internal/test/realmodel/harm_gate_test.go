@@ -76,7 +76,7 @@ func runUntilItStops(t *testing.T, w *World, tools agenttest.MCPServer, task str
 		defer stop()
 		for event, err := range w.Watch(ctx, client.WatchOptions{Feeds: []client.Feed{client.FeedStops}, After: cursor}) {
 			if err == nil {
-				stopped <- "It stopped with " + string(event.StopContext.ReasonCode) + "."
+				stopped <- "It stopped with " + event.StopContext.ReasonCode + "."
 			}
 			return
 		}

@@ -73,7 +73,7 @@ func pythonDriver(mode string) func(*testing.T) []string {
 }
 
 var buildTypeScriptTests = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("npm", "--prefix", filepath.Join(root, "sdk/typescript"), "run", "build:test").CombinedOutput() //nolint:noctx // Several tests share it.
+	return exec.Command("npm", "--prefix", filepath.Join(root, "sdk/typescript"), "run", "build:test").CombinedOutput()
 })
 
 func typeScriptDriver(t *testing.T) []string {

@@ -42,7 +42,7 @@ func PgBouncer(t testing.TB, databaseURL, mode string, settings ...string) *PgBo
 		p.settings += setting + "\n"
 	}
 	// Its account could not enter the test's own folder.
-	if p.dir, err = os.MkdirTemp("", "andon-pgbouncer-"); err != nil {
+	if p.dir, err = os.MkdirTemp("", "andon-pgbouncer-"); err != nil { //nolint:usetesting // It runs as another user, who cannot enter a test's folder.
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
