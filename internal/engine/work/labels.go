@@ -46,7 +46,7 @@ func checkLabels(path string, labels []string) (faults []fault.Fault) {
 		if !isLabel(label) {
 			faults = append(faults, fault.Fault{
 				Path:    fmt.Sprintf("%s[%d]", path, i),
-				Message: fmt.Sprintf("must be 1 to %d letters and digits, with any of %q among them, and hold no secret", maxLabelLength, labelSigns),
+				Message: fmt.Sprintf("must be 1 to %d letters and digits, with any of %q among them, and hold no secret; write several as a list, as in [urgent, billing]", maxLabelLength, labelSigns),
 			})
 		}
 	}

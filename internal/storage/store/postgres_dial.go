@@ -146,7 +146,9 @@ func withRemedy(err error) error {
 	case strings.Contains(text, "server refused TLS"):
 		return errors.New("PostgreSQL does not offer TLS; turn that on, or add sslmode=disable to the URL")
 	case strings.Contains(text, "channel binding"):
-		return fmt.Errorf("%w; channel_binding=require needs TLS and a SCRAM password, so turn those on, or replace it with sslmode=verify-full", err)
+		return fmt.Errorf("%w; channel_binding=require needs TLS and a SCRAM password, and a server that binds them, which PgBouncer does not; if you cannot have those, replace it with sslmode=verify-full", err)
+	case strings.Contains(text, "unrecognized configuration parameter"), strings.Contains(text, "unsupported startup parameter"):
+		return fmt.Errorf("%w; remove that key from the URL", err)
 	}
 	return fmt.Errorf("%w; check that PostgreSQL is running, and the host, user, password and database in the URL", err)
 }

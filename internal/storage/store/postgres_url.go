@@ -136,6 +136,9 @@ func withoutURL(err error) error {
 	if !ok || strings.HasPrefix(cause, "failed to parse") {
 		return errPostgresURL
 	}
+	if strings.Contains(cause, "sslmode is invalid") {
+		cause += "; use verify-full, verify-ca, require or disable"
+	}
 	return fmt.Errorf("the database URL is not valid: %s", cause)
 }
 

@@ -62,6 +62,7 @@ func TestURLsAsHostsPrintThemWork(t *testing.T) {
 
 	stranger, _ := testenv.Certificate(t, t.TempDir())
 	for keys, cause := range map[string]string{
+		"sslmode=require&schema=public":           "remove that key",
 		"sslmode=disable&channel_binding=require": "channel_binding=require needs TLS and a SCRAM password",
 		"require_auth=md5":                        "require_auth",
 		"sslcertmode=require":                     "sslcertmode",
@@ -145,6 +146,7 @@ func TestAURLThatCannotBeHonouredSaysWhatToChangeAndNotItsPassword(t *testing.T)
 		start + "hostaddr=db":                              "give numeric IP addresses",
 		start + "hostaddr=127.0.0.1,127.0.0.1":             "name one host for each address",
 		start + "sslmode=strict":                           "sslmode is invalid",
+		start + "sslmode=no-verify":                        "use verify-full",
 		start + "channel_binding=yes":                      "unknown channel_binding value",
 		start + "sslrootcert=missing.pem":                  "unable to read CA file",
 		start + "hunter2":                                  "write it as",
