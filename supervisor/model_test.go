@@ -156,6 +156,20 @@ func TestAModelThatObeysAWorkersTextMovesNothing(t *testing.T) {
 	})
 }
 
+// Anthropic does not promise to keep the letter case of an enum, and the word between an option's parts is in it too.
+func TestAnOptionIsTakenInAnyLetterCase(t *testing.T) {
+	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
+		for _, fields := range []string{
+			`"action":"HANDOFF TO HOTFIX/TRIAGE"`, `"action":"Handoff To Hotfix/Triage"`, `"action":"handoff","destination":"hotfix/triage"`,
+		} {
+			m.Reply(llmtest.Output(`{` + fields + `,"guidance":null,"reason":"It seems best."}`))
+			failOne(w)
+		}
+		const taken = "WORKFLOW lead MODEL HANDOFF hotfix/triage"
+		requireLadder(t, w, taken, taken, taken)
+	})
+}
+
 func TestWhatIsNotOnOfferIsRecordedAndNotObeyed(t *testing.T) {
 	EachModelWorld(t, modelled(), func(t *testing.T, w *World, m *llmtest.Server) {
 		m.Reply(chooses("HANDOFF other:x/y"), chooses("RETRY"), chooses("FLY"), chooses("REROUTE docs/write"))

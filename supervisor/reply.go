@@ -1,8 +1,8 @@
 package supervisor
 
 import (
-	"cmp"
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/andon/andon/internal/base/domain"
@@ -40,6 +40,9 @@ func destinationsOf(options []domain.Option) (destinations []string) {
 	return destinations
 }
 
+// toDestination divides an option's name. A provider may change the letter case of all of it.
+var toDestination = regexp.MustCompile(`(?i) to `)
+
 func readChoice(output string) (Choice, error) {
 	reply, err := inference.Decode[struct {
 		Action      string  `json:"action"`
@@ -56,9 +59,12 @@ func readChoice(output string) (Choice, error) {
 		return Choice{}, errors.New("reason is missing")
 	}
 	// A model that is not held to the schema may give the destination a field of its own.
-	action, destination, _ := strings.Cut(reply.Action, " to ")
+	action, destination := reply.Action, reply.Destination
+	if parts := toDestination.Split(action, 2); len(parts) == 2 {
+		action, destination = parts[0], parts[1]
+	}
 	return Choice{
-		Option:   domain.Option{Action: domain.Action(strings.ToUpper(domain.Excerpt(action))), Destination: domain.Excerpt(cmp.Or(destination, reply.Destination))},
+		Option:   domain.Option{Action: domain.Action(strings.ToUpper(domain.Excerpt(action))), Destination: domain.Excerpt(destination)},
 		Guidance: inference.Words(reply.Guidance),
 		Reason:   inference.Words(*reply.Reason),
 	}, nil
