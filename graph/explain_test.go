@@ -113,6 +113,20 @@ func TestAnOrderAndARunSayWhichControlsAreOpen(t *testing.T) {
 	})
 }
 
+func TestARestartOpensEscalateAtOnce(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		const controls = `{ cards { nodes { status controls { escalateRefusal } } } }`
+		w.Place("a docs/write")
+		run := w.Claim("writer")
+		run.FailAlone("LINT")
+		w.Claim("writer").FailAlone("LINT")
+		require.Contains(t, Must(ask(t, w.Client, controls, ""))(t), "already waits for a person")
+
+		Must(w.RestartCards(t.Context(), run.Card.ID))(t)
+		requireData(t, w.Client, controls, `{"cards": {"nodes": [{"status": "QUEUED", "controls": {"escalateRefusal": null}}]}}`)
+	})
+}
+
 func TestAFactorySaysWhoBeganItsLatestOwnPause(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		const ownPause = `{ factory(name: "shop") { ownPause { author } } }`
