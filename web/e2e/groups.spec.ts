@@ -58,7 +58,33 @@ test("amounts are added exactly, each currency by itself, and other numbers are 
   ]);
   expect(sums).toEqual([
     "Sum of amount in EUR: 0.30, from 2 of the 4",
-    "Sum of fee.price: 9,007,199,254,740,993.05, from 1 of the 4",
+    "Sum of fee.price in EUR: 9,007,199,254,740,993.05, from 1 of the 4",
     "Sum of amount in USD: -0.50, from 1 of the 4",
+  ]);
+});
+
+test("unlike currencies are never added, wherever an action names them", () => {
+  const sumsOf = (pay: (currency: string) => unknown) => describeSums([pay("USD"), pay("JPY")]).join("; ");
+  for (const pay of [
+    (currency: string) => ({ amount: 5, source_currency: currency }),
+    (currency: string) => ({ amount: 5, ccy: currency }),
+    (currency: string) => ({ amount: { value: 5 }, currency }),
+    (currency: string) => ({ amount: 5, currency: { code: currency } }),
+    (currency: string) => ({ amount: 5, currency_from: "EUR", currency_to: currency }),
+  ]) {
+    expect.soft(sumsOf(pay)).toMatch(/^Sum of .*USD.*: 5, from 1 of the 2; Sum of .*JPY.*: 5, from 1 of the 2$/);
+  }
+  expect(describeSums([840, 392].map((currency) => ({ amount: 5, currency })))).toHaveLength(2);
+});
+
+test("a number is no amount just because its name has such a word in it", () => {
+  const others = { cost_center: 4410, priceId: "77", recents: 3, totalPages: 9, price: { id: 4 }, cost: { code: 8 } };
+  const amounts = { amountCents: 5, unit_price: 2, SUBTOTAL: 3, amount_usd: 6, total: { value: 4 } };
+  expect(describeSums([{ ...others, ...amounts }])).toEqual([
+    "Sum of amountCents: 5",
+    "Sum of unit_price: 2",
+    "Sum of SUBTOTAL: 3",
+    "Sum of amount_usd: 6",
+    "Sum of total.value: 4",
   ]);
 });

@@ -1,3 +1,4 @@
+import { revealInProse } from "../src/text/reveal";
 import { busyScreens, lists, show } from "./support/screens";
 import { button, expect, openEntry, test } from "./support/test";
 
@@ -60,6 +61,20 @@ test("no screen shows a character that reorders text, and a field keeps it", asy
   }
   await button(page, "Edit").click();
   await expect(page.getByLabel("Title")).toHaveValue("Pay \u202etihs");
+});
+
+test("a joiner that spells a word is kept, and one that hides in Latin text is not", () => {
+  for (const word of ["می\u200cخواهم", "क्\u200dष"]) expect.soft(revealInProse(word)).toBe(word);
+  expect(revealInProse("pay\u200cpal م\u200c\u200cم")).toBe(String.raw`pay\u{200c}pal م\u{200c}\u{200c}م`);
+});
+
+test.describe("in a browser whose dates have marks of direction", () => {
+  test.use({ locale: "ar-EG" });
+  test("they are not written out", async ({ page, shop, visit }) => {
+    await shop.stuck("Pay");
+    await visit("/");
+    await expect(page.locator("time").first()).toHaveAttribute("title", /^[^\\]+$/);
+  });
 });
 
 test("a viewer sees every screen, and no control that changes anything", async ({ page, shop, visit }) => {

@@ -1,11 +1,11 @@
 import { ActivityDocument, type ActivityLineFragment, type PermitFilter } from "../api/generated/graphql";
-import { hasCode, request } from "../api/request";
+import { request } from "../api/request";
 import { download } from "../ui/download";
 import { toCsv } from "./csv";
 import { outcomeOf } from "./outcome";
 
 const maxRows = 50_000;
-const usualPage = 500;
+const pageSize = 500;
 
 const columns: Record<string, (permit: ActivityLineFragment) => string | null | undefined> = {
   Issued: (permit) => permit.createdAt,
@@ -21,23 +21,12 @@ const columns: Record<string, (permit: ActivityLineFragment) => string | null | 
   Permit: (permit) => permit.id,
 };
 
-/** Reads a page, or a smaller one if its arguments are more than the server sends at once. */
-async function readPage(filter: PermitFilter, after: string | undefined, first = usualPage) {
-  for (; ; first = Math.ceil(first / 8)) {
-    try {
-      return (await request(ActivityDocument, { filter, first, after })).permits;
-    } catch (error) {
-      if (first === 1 || !hasCode(error, "LIMIT_EXCEEDED")) throw error;
-    }
-  }
-}
-
 /** Saves every permit that matches, oldest first, or none: a part could pass for the whole. */
 export async function exportActivity(factory: string, filter: PermitFilter): Promise<void> {
   const rows = [Object.keys(columns)];
   let after: string | undefined;
   do {
-    const { nodes, pageInfo } = await readPage(filter, after);
+    const { nodes, pageInfo } = (await request(ActivityDocument, { filter, first: pageSize, after })).permits;
     rows.push(...nodes.map((permit) => Object.values(columns).map((read) => read(permit) ?? "")));
     if (rows.length - 1 > maxRows) {
       throw new Error(`An export holds at most ${maxRows.toLocaleString()} actions. Choose fewer days, or one action.`);

@@ -1,17 +1,24 @@
-/** A policy does not say which arguments are amounts, so their names must. */
-const amountName = /amount|total|price|cost|cents|quantity/i;
+/** A policy does not say which arguments are amounts, so the ends of their names must. */
+const amountName = new RegExp(
+  `(^|_)(amount|(sub)?total|price|cost|cents|quantity)(_(value|due|${Intl.supportedValuesOf("currency").join("|")}))?$`,
+  "i",
+);
+const currencyName = /currency|ccy/i;
 const decimal = /^-?\d{1,30}(?:\.\d{1,18})?$/;
 
-/** Each amount among an action's arguments, by its path and the currency beside it. */
-function amountsIn(value: unknown, prefix = ""): [string, string][] {
+const snakeCase = (path: string) => path.replace(/(?<=[a-z])(?=[A-Z])|[.\- ]/g, "_");
+const textOf = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value));
+
+/** Each amount among an action's arguments, by its path and the currencies beside it or, failing that, above it. */
+function amountsIn(value: unknown, prefix = "", outerUnit = ""): [string, string][] {
   if (!value || typeof value !== "object" || Array.isArray(value)) return [];
   const named = Object.entries(value as Record<string, unknown>);
-  const currency = named.find(([name]) => /^currency/i.test(name))?.[1];
-  const unit = typeof currency === "string" ? ` in ${currency}` : "";
+  const currencies = named.filter(([name, each]) => currencyName.test(name) && each !== null);
+  const unit = currencies.length > 0 ? ` in ${currencies.map(([, each]) => textOf(each)).join("/")}` : outerUnit;
   return named.flatMap(([name, each]) => {
-    const text = typeof each === "string" ? each : JSON.stringify(each);
-    if (!decimal.test(text)) return amountsIn(each, `${prefix}${name}.`);
-    return amountName.test(prefix + name) ? [[prefix + name + unit, text]] : [];
+    const [path, text] = [prefix + name, textOf(each)];
+    if (!decimal.test(text)) return amountsIn(each, `${path}.`, unit);
+    return amountName.test(snakeCase(path)) ? [[path + unit, text]] : [];
   });
 }
 

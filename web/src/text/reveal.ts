@@ -6,10 +6,13 @@ export function reveal(text: string): string {
   );
 }
 
-const emoji = /(\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier})?(?:\u200D\p{Extended_Pictographic}\uFE0F?)*)/u;
+const emoji = /\p{Extended_Pictographic}(?:\uFE0F|\p{Emoji_Modifier})?(?:\u200D\p{Extended_Pictographic}\uFE0F?)*/u;
+/** Persian and the scripts of India spell ordinary words with a joiner or a non-joiner. */
+const joining = String.raw`[\p{scx=Arab}\p{scx=Deva}\p{scx=Beng}\p{scx=Knda}\p{scx=Mlym}\p{scx=Sinh}\p{scx=Telu}]`;
+const harmless = new RegExp(String.raw`(${emoji.source}|(?<=${joining})[\u200C\u200D](?=${joining}))`, "u");
 
-/** Does the same for sentences, where the invisible parts of an emoji hide nothing. */
+/** Does the same for sentences, where the invisible parts of an emoji or of a word's spelling hide nothing. */
 export function revealInProse(text: string): string {
-  const parts = text.replaceAll("\r\n", "\n").split(emoji);
+  const parts = text.replaceAll("\r\n", "\n").split(harmless);
   return parts.map((part, i) => (i % 2 === 0 ? reveal(part) : part)).join("");
 }

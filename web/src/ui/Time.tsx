@@ -20,7 +20,8 @@ function fromNow(at: string): string {
   return unit ? relative.format(Math.trunc(ms / unit[1]), unit[0]) : ms > tickMs ? "soon" : "just now";
 }
 
-export const dateOf = (at: string): string => absolute.format(new Date(at));
+/** An Arabic date has marks of direction, which would be written out like anyone's. */
+export const dateOf = (at: string): string => absolute.format(new Date(at)).replace(/\p{Cf}/gu, "");
 
 /** An instant, relative to now. Its tooltip has the date. */
 export function Time({ at }: { at: string }) {
