@@ -87,7 +87,11 @@ func (c *Client) Propose(ctx context.Context, action Action, options ProposeOpti
 		Circumstances
 	}{proposal{action, options.Rationale}, options.Observation, options.Claim, options.Circumstances}
 	var answer Answer
-	err := c.api.keyed(options.IdempotencyKey).post(ctx, attemptsPath, body, &answer)
+	api := c.api.keyed(options.IdempotencyKey)
+	if api.http.Timeout == requestTimeout { // One that the caller chose stands.
+		api = api.waiting(proposalTimeout)
+	}
+	err := api.post(ctx, attemptsPath, body, &answer)
 	return answer, err
 }
 

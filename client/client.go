@@ -13,8 +13,12 @@ import (
 	"unicode"
 )
 
-// requestTimeout outlasts the server's longest poll, which is a minute.
-const requestTimeout = 90 * time.Second
+const (
+	// requestTimeout outlasts the server's longest poll, which is a minute.
+	requestTimeout = 90 * time.Second
+	// proposalTimeout outlasts the server's wait for a guardian.
+	proposalTimeout = 11 * time.Minute
+)
 
 // pool has the connections of all clients. By default only two would be kept, and calls at once would each dial.
 var pool = sync.OnceValue(func() http.RoundTripper {

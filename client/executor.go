@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -23,7 +24,8 @@ type ExecutorConfig struct {
 	// Resumable says that several processes may act in the run, one after another, and replay each other's calls.
 	// An outside effect that the run has done, or an action that a person has declined, is then a [*RejectedError].
 	Resumable bool
-	// NoWait makes a call return [ErrPaused] in place of waiting for a person.
+	// NoWait makes a call return [ErrPaused] in place of waiting for a person. [Executor.Do] first
+	// lets its other calls finish, so that the program can then exit without losing their receipts.
 	NoWait bool
 	// OnPause is told of each stop that a call starts to wait through. It must not use the executor.
 	OnPause func(StopContext)
@@ -53,6 +55,8 @@ type Executor struct {
 	busy chan struct{}
 	// answered is whether the gate has answered this agent yet. Messages from before that were for another.
 	answered bool
+	// acting has a channel for each call of Do that has a permit. It is closed once the receipt has been sent.
+	acting sync.Map
 }
 
 // Executor returns an executor of a run on the client's server. It sends no request.
@@ -93,18 +97,41 @@ type ProposalInput struct {
 func (x *Executor) Do(ctx context.Context, proposal ProposalInput, act func(context.Context) (json.RawMessage, error)) (result json.RawMessage, err error) {
 	proposal.Circumstances.CanPrompt = false
 	claim, err := x.Claim(ctx, proposal)
+	if errors.Is(err, ErrPaused) {
+		x.letCallsFinish(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
+	finished := make(chan struct{})
+	x.acting.Store(finished, nil)
+	defer func() { x.acting.Delete(finished); close(finished) }()
 	receipt := ReceiptInput{Status: ReceiptStatusUnknown} // It stands if act never returns.
 	defer func() {
 		if unsent := x.api.report(ctx, claim, receipt, x.config.Patience); unsent != nil {
 			err = errors.Join(err, unsent)
 		}
 	}()
-	result, err = act(ctx)
+	result, err = act(context.WithValue(ctx, withinAction{}, true))
 	receipt = ReceiptFor(result, err)
+	if saysNotDone(err) && ctx.Value(withinAction{}) != nil {
+		err = innerError{err}
+	}
 	return result, err
+}
+
+// withinAction marks the context that [Executor.Do] gives to an action.
+type withinAction struct{}
+
+func (x *Executor) letCallsFinish(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, x.config.Patience)
+	defer cancel()
+	for finished := range x.acting.Range {
+		select {
+		case <-finished.(chan struct{}):
+		case <-ctx.Done():
+		}
+	}
 }
 
 // Claim proposes an action and claims its permit, in one request. The caller must then start

@@ -123,11 +123,19 @@ type notDoneError struct{ error }
 
 func (e notDoneError) Unwrap() error { return e.error }
 
+// innerError comes from an action within another, so its mark proves nothing about the outer one.
+type innerError struct{ error }
+
+func (e innerError) Unwrap() error { return e.error }
+
 // saysNotDone looks along one chain only: among joined errors, one that is marked proves nothing of the rest.
 func saysNotDone(err error) bool {
 	for ; err != nil; err = errors.Unwrap(err) {
-		if _, ok := err.(notDoneError); ok { //nolint:errorlint // errors.As would look into joined errors.
+		switch err.(type) { //nolint:errorlint // errors.As would look into joined errors.
+		case notDoneError:
 			return true
+		case innerError:
+			return false
 		}
 	}
 	return false

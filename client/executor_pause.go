@@ -70,7 +70,7 @@ func (x *Executor) poll(ctx context.Context, wait time.Duration) (standing, erro
 			}
 		}
 		renewWait = max(renewWait, wait)
-		lease, err := resend(ctx, x.config.Patience+renewWait, func() (Lease, error) { return x.config.Renew(ctx, stale.Credential, renewWait) })
+		lease, err := resend(ctx, x.config.Patience, func() (Lease, error) { return x.config.Renew(ctx, stale.Credential, renewWait) })
 		switch {
 		case CodeOf(err) == CodeRunNotActive:
 			return standing{}, &StoppedError{Cause: err}
@@ -98,7 +98,7 @@ func (x *Executor) ask(ctx context.Context, as *Client, wait time.Duration) (sta
 	if x.answered {
 		body.MessagesRead = x.config.MessagesRead
 	}
-	now, err := resend(ctx, x.config.Patience+wait, func() (now standing, err error) {
+	now, err := resend(ctx, x.config.Patience, func() (now standing, err error) {
 		err = as.api.post(ctx, "api/v1/agent/runs/"+url.PathEscape(run.ID)+"/wait", body, &now)
 		return now, err
 	})

@@ -174,6 +174,17 @@ func TestTheReceiptIsUnknownWithoutProof(t *testing.T) {
 	}
 }
 
+func TestNotDoneFromAnActionWithinAnotherProvesNothingAboutThatOne(t *testing.T) {
+	Each(t, func(t *testing.T, backend Backend) {
+		d, refused := openDesk(t, backend), client.NotDone(errors.New("no such account"))
+		_, err := d.Do(t.Context(), payment("outer", 7), func(ctx context.Context) (json.RawMessage, error) {
+			return d.Do(ctx, payment("inner", 7), func(context.Context) (json.RawMessage, error) { return nil, refused })
+		})
+		require.ErrorIs(t, err, refused)
+		require.Equal(t, []string{"PERMITTED UNKNOWN", "PERMITTED FAILED"}, d.record())
+	})
+}
+
 func TestTheNextCallIsToldHowAnUnknownActionWasReconciled(t *testing.T) {
 	t.Parallel()
 	ctx, d := t.Context(), openDesk(t, SQLite)

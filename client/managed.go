@@ -57,9 +57,7 @@ type StepAnswer struct {
 // whose credential the client holds. It waits for the model. Act only on a permit that has been claimed.
 func (c *Client) Step(ctx context.Context, input StepInput) (StepAnswer, error) {
 	var step StepAnswer
-	api, patient := c.api.keyed(input.IdempotencyKey), *c.api.http
-	api.http, patient.Timeout = &patient, stepTimeout
-	err := api.post(ctx, "api/v1/agent/steps", input, &step)
+	err := c.api.keyed(input.IdempotencyKey).waiting(stepTimeout).post(ctx, "api/v1/agent/steps", input, &step)
 	return step, err
 }
 

@@ -31,15 +31,14 @@ func sleep(ctx context.Context, duration time.Duration) error {
 }
 
 // resend makes a request that is safe to repeat, until it is answered or patience runs out.
+// Patience counts from the first failure, since a request may rightly wait long for a person or a model.
 func resend[T any](ctx context.Context, patience time.Duration, send func() (T, error)) (T, error) {
 	var delays backoff
-	for giveUp := time.Now().Add(patience); ; {
-		reply, err := send()
-		if !Temporary(err) || time.Now().After(giveUp) {
-			return reply, err
-		}
+	reply, err := send()
+	for giveUp := time.Now().Add(patience); Temporary(err) && time.Now().Before(giveUp); reply, err = send() {
 		if ended := delays.wait(ctx); ended != nil {
 			return reply, fmt.Errorf("%w (%w)", err, ended)
 		}
 	}
+	return reply, err
 }

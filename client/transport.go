@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"time"
 
 	"github.com/Khan/genqlient/graphql"
 )
@@ -24,6 +25,13 @@ type transport struct {
 // keyed returns a copy that sends an idempotency key, unless that is empty.
 func (t transport) keyed(key string) transport {
 	t.idempotencyKey = key
+	return t
+}
+
+// waiting returns a copy with another time-out, for a request that waits for a model.
+func (t transport) waiting(timeout time.Duration) transport {
+	patient := *t.http
+	t.http, patient.Timeout = &patient, timeout
 	return t
 }
 

@@ -24,6 +24,10 @@ func Check(run *ent.Run, recovery domain.Recovery, stopID string) error {
 		return refuse("the run's work order or factory is paused; resume that first")
 	case stop.Category == CategoryUnknown:
 		return refuse("this build does not know the run's stop (%s, version %d); inspect the run, or revoke it", stop.ReasonCode, stop.Version)
+	case run.Unresolved > 0 && stop.RecoveryAction != Reconcile:
+		// The run stopped over something else, so this is most often a parallel call that has yet to return.
+		return fault.New(fault.UnresolvedDispatch,
+			"the run has an action whose outcome is not known yet; if its agent is still carrying that out, try again in a moment, and otherwise reconcile it first")
 	case run.Unresolved > 0:
 		return runs.ErrUnresolved("the run")
 	case !slices.Contains(stop.RecoveryAction.Recoveries(), recovery):

@@ -22,6 +22,19 @@
     - answer: {id: complete}
     - runs: [COMPLETED]
 
+- name: an agent that does not wait lets its acting calls finish before it exits
+  bank: {A: hangs}
+  steps:
+    - open: {wait: false}
+    - pay: {invoice: A, amount: 7}
+    - until: the bank hangs
+    - pay: {invoice: B, amount: 700}
+    - until: the client waits
+    - happens: the bank answers
+    - answer: {id: B, outcome: paused}
+    - happens: the process is killed
+    - record: [PERMITTED SUCCEEDED, STOPPED]
+
 - name: a decline reaches the call that it was for, in the next process
   steps:
     - open: {key: ticket-1, wait: false}

@@ -83,6 +83,11 @@ func (s *Service) Submit(ctx context.Context, attempt Attempt, idempotencyKey st
 
 // submit begins an attempt, or finds the one that the key began, and sees it through to a verdict.
 func (s *Service) submit(ctx context.Context, key access.IdempotencyKey, asked options, begin func(context.Context, *lockedAttempt) error) (taken *lockedAttempt, err error) {
+	done, err := s.awaitCopies(ctx, key)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	err = s.Store.UpdateBatched(ctx, func(ctx context.Context, tx *store.Tx) error {
 		earlier, err := key.Recall(ctx, tx)
 		if err != nil {

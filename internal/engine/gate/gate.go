@@ -18,6 +18,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/document"
@@ -39,6 +40,9 @@ type Service struct {
 	Restore   *restore.Guard
 	Inference *inference.Service
 	Work      *work.Service
+
+	// underWay has a channel for the idempotency key of each attempt that this replica is answering.
+	underWay sync.Map
 }
 
 // StartRequest describes a run that stands alone in a factory.

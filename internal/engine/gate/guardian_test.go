@@ -141,14 +141,32 @@ func TestAJudgmentThatComesAfterItsRunHasChangedIsDiscardedOnTheRecord(t *testin
 		is(t, "UNAUTHENTICATED", answer())
 		require.Empty(t, Must(w.Run(t.Context(), left.runID))(t).UnresolvedDispatches, "a revoked worker claims nothing")
 
-		a := start(t, w, "guarded").keyed("k")
-		first, resent := asking(a), asking(a)
-		require.Equal(t, resent(), first(), "a resent attempt is one attempt")
-		require.Len(t, a.shown().UnresolvedDispatches, 1)
+		if replicas := w.Replicas(); replicas[0] != replicas[1] {
+			a := start(t, w, "guarded").keyed("k")
+			first, resent := asking(a), asking(a.through(replicas[1]))
+			require.Equal(t, resent(), first(), "an attempt that is resent to another replica is one attempt")
+			require.Len(t, a.shown().UnresolvedDispatches, 1)
+		}
 
-		a = start(t, w, "guarded")
+		a := start(t, w, "guarded")
 		first, second := asking(a), asking(a)
 		is(t, "PERMITTED", second())
 		is(t, "UNRESOLVED_DISPATCH", first())
+	})
+}
+
+func TestAnAttemptThatIsResentWhileItsGuardianThinksAsksItOnce(t *testing.T) {
+	eachGuardedWorld(t, func(t *testing.T, w *World, m *llmtest.Server) {
+		a := start(t, w, "guarded")
+		send := func() reply { return a.keyed("k").begin("note") }
+		first, resent := awaiting(m, judges("ALLOW"), send), make(chan reply, 1)
+		go func() { resent <- send() }()
+
+		is(t, "PERMITTED", a.keyed("other").begin("read"))
+		is(t, "PERMITTED", start(t, w, "guarded").keyed("k").begin("read"))
+		answer := first()
+		is(t, "PERMITTED", answer)
+		require.Equal(t, answer, <-resent)
+		require.Len(t, m.Calls(), 1)
 	})
 }

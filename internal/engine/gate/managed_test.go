@@ -152,10 +152,12 @@ func TestAResultThatComesAfterItsRunHasChangedIsDiscardedWithItsUsageKept(t *tes
 			require.NotContains(t, a.events(), "permit.claimed")
 		}
 
-		a := start(t, w, "managed").keyed("k")
-		first, resent := asking(a), asking(a)
-		require.Equal(t, resent(), first(), "copies of a step that race are one attempt")
-		require.Len(t, a.shown().UnresolvedDispatches, 1)
+		if replicas := w.Replicas(); replicas[0] != replicas[1] {
+			a := start(t, w, "managed").keyed("k")
+			first, resent := asking(a), asking(a.through(replicas[1]))
+			require.Equal(t, resent(), first(), "copies of a step that race on two replicas are one attempt")
+			require.Len(t, a.shown().UnresolvedDispatches, 1)
+		}
 	})
 }
 

@@ -29,6 +29,26 @@ type question struct {
 	answer inference.Answer
 }
 
+// awaitCopies has a resent request wait for the copies that this replica is still answering, so that a slow
+// model is paid once. Another replica cannot tell a slow request from one that has died, and asks again.
+func (s *Service) awaitCopies(ctx context.Context, key access.IdempotencyKey) (done func(), err error) {
+	if key == (access.IdempotencyKey{}) {
+		return func() {}, nil
+	}
+	answered := make(chan struct{})
+	for {
+		earlier, busy := s.underWay.LoadOrStore(key, answered)
+		if !busy {
+			return func() { s.underWay.Delete(key); close(answered) }, nil
+		}
+		select {
+		case <-earlier.(chan struct{}):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
 // askModel asks a model, outside any transaction, and then carries the attempt on in a new one.
 // It goes on if the caller leaves, so that a resent request finds the answer, but leaves the claim to that request.
 func (s *Service) askModel(ctx context.Context, asked *lockedAttempt) (next *lockedAttempt, err error) {
@@ -84,7 +104,7 @@ func (a *lockedAttempt) answerAgain(ctx context.Context, attemptID string) (err 
 	case !isWhole && a.PermitID != "":
 		return errPermit("its action held a secret, which is not stored and so cannot be sent again")
 	case a.Verdict == "":
-		return a.resume(ctx) // The first request is still with a model, or died there.
+		return a.resume(ctx) // The first request is with a model on another replica, or died there.
 	case a.PermitID == "":
 		return nil
 	}

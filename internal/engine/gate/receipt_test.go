@@ -148,7 +148,9 @@ func TestReconcilingStatesWhatHappenedAndResumesNothing(t *testing.T) {
 		done, undone := a.dispatch(`bill {"invoice":"1"}`), a.dispatch(`bill {"invoice":"2"}`)
 		is(t, "APPROVAL_REQUIRED", a.begin("erase"))
 		require.Equal(t, "PAUSED APPROVAL_REQUIRED UNCONFIRMED", a.stopped())
-		is(t, "UNRESOLVED_DISPATCH", a.person("decline", `{"message":"No."}`))
+		early := a.person("decline", `{"message":"No."}`)
+		is(t, "UNRESOLVED_DISPATCH", early)
+		require.Contains(t, early.Detail, "try again in a moment")
 		is(t, "UNRESOLVED_DISPATCH", a.person("retry", ""))
 
 		is(t, "INVALID_INPUT", a.person("reconcile", fmt.Sprintf(`{"permitId":%q,"note":"I forgot to say."}`, done.ID)))

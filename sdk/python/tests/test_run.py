@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator
 from typing import Any, assert_type
 
@@ -174,3 +175,48 @@ def test_only_a_claimed_permit_lets_a_function_run(reply: httpx.Response, error:
 def test_a_mistake_is_named_at_once(make: Callable[[], Any], error: str) -> None:
     with pytest.raises(ValueError, match=error):
         make()
+
+
+def test_an_attempt_waits_for_a_slow_guardian_and_is_resent_if_its_connection_then_breaks(
+    monkeypatch: pytest.MonkeyPatch,
+) -> None:
+    clock, waits = time.monotonic, list[float]()
+
+    def answer(request: httpx.Request) -> httpx.Response:
+        if request.url.path.endswith("/attempts") and not waits:
+            waits.append(request.extensions["timeout"]["read"])
+            monkeypatch.setattr(time, "monotonic", lambda: clock() + 600)
+            raise httpx.ReadError("cut")
+        permitted = {"verdict": "PERMITTED", "permit": {"id": "p", "claimed": True}, "startWithinMs": 60_000}
+        return httpx.Response(200, json={"run": {"id": "r"}, "credential": "c", **permitted})
+
+    client = andon.Andon(http=httpx.AsyncClient(transport=httpx.MockTransport(answer)))
+    assert client.run(factory="shop", policy="tools", task="Test").call("pay", {}, lambda: "paid") == "paid"
+    assert waits[0] > 600
+
+
+def test_a_permit_that_expired_while_the_machine_slept_is_taken_back(
+    shop: Shop, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    clock = time.time
+
+    async def wake_late(response: httpx.Response) -> None:
+        if response.url.path.endswith("/attempts"):
+            monkeypatch.setattr(time, "time", lambda: clock() + 3600)
+
+    client = andon.Andon(token=shop.worker_token, http=httpx.AsyncClient(event_hooks={"response": [wake_late]}))
+    run = client.run(factory=shop.name, policy="tools", task="Test")
+    run.call("pay", {}, lambda: "paid")
+    assert [status for _, status, _ in shop.actions(run)] == ["FAILED", "SUCCEEDED"]
+
+
+def test_not_done_from_a_gated_call_inside_a_function_proves_nothing_about_that_function(shop: Shop) -> None:
+    run = shop.run()
+
+    @run.gate
+    def notify() -> None:
+        raise andon.NotDone("no such address")
+
+    with pytest.raises(andon.NotDone):
+        run.call("pay_and_notify", {}, notify)
+    assert [status for _, status, _ in shop.actions(run)] == ["UNKNOWN", "FAILED"]

@@ -13,6 +13,9 @@ export interface Claim {
   credential: string;
 }
 
+/** Each of these has ended an action. It proves nothing about a gated function that called that one. */
+const spent = new WeakSet<NotDone>();
+
 /** Calls a permitted function once, and reports what came of it. */
 export async function carryOut<Result>(
   transport: Transport,
@@ -24,7 +27,8 @@ export async function carryOut<Result>(
   try {
     result = await act();
   } catch (error) {
-    const status = error instanceof NotDone ? "FAILED" : "UNKNOWN";
+    const status = error instanceof NotDone && !spent.has(error) ? "FAILED" : "UNKNOWN";
+    if (error instanceof NotDone) spent.add(error);
     await report(transport, claim, { status, result: { error: messageOf(error) } }, signal);
     throw error;
   }

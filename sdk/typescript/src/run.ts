@@ -1,7 +1,6 @@
 import { NotPermitted, type StopContext } from "./errors.js";
 import { CompleteRun, FailRun, type UsageInput } from "./generated/operations.js";
 import { snapshot } from "./json.js";
-import { carryOut } from "./receipt.js";
 import type { Session } from "./session.js";
 import { resend } from "./time.js";
 import { finalOutput, type GatedTool, type GateOptions, jsonSchemaOf, splitCall, type Tool } from "./tool.js";
@@ -95,9 +94,7 @@ export class Run {
     options: CallOptions = {},
   ): Promise<Awaited<Result>> {
     const permitted = snapshot("arguments", input);
-    const signal = this.#join(options.signal);
-    const claim = await this.#session.claim(action, permitted, signal);
-    return carryOut(this.#session.transport, claim, () => act(permitted), signal);
+    return this.#session.call(action, permitted, () => act(permitted), this.#join(options.signal));
   }
 
   /** Pauses the run with a question, and returns a person's answer. */

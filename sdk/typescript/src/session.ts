@@ -9,14 +9,16 @@ import {
   Stopped,
   Unreachable,
 } from "./errors.js";
-import { type Claim, takeBack } from "./receipt.js";
-import { Lock, resend, sleep } from "./time.js";
+import { carryOut, type Claim, takeBack } from "./receipt.js";
+import { Lock, resend, sleep, waitAtMost } from "./time.js";
 import type { RequestBody, ResponseBody, Transport } from "./transport.js";
 
 /** How many permits may go out of date before one call gives up. */
 const maxInvalidPermits = 5;
 const pollSeconds = 30;
 const filePollMs = 50;
+/** This outlasts the server's wait for a guardian. Node.js gives up after five minutes, and the resend waits on. */
+const attemptTimeoutMs = 11 * 60_000;
 
 type Attempt = RequestBody<"/agent/attempts">;
 type Standing = ResponseBody<"/agent/runs/{id}/wait">;
@@ -46,6 +48,8 @@ export class Session {
   /** The stop that the run was last seen to wait through. */
   pause: StopContext | undefined;
   readonly #lock = new Lock();
+  /** The calls that have a permit, until their receipts have been sent. */
+  readonly #acting = new Set<Promise<unknown>>();
   #credential: string | undefined;
   #messagesRead: number | undefined;
   /** The credential was replaced behind the calls' back, so a person may have said something. */
@@ -62,8 +66,20 @@ export class Session {
     this.#startKey = options.key ?? crypto.randomUUID();
   }
 
+  /** Gets a permit, calls `act` at most once, and sends the receipt. */
+  async call<Result>(
+    action: string,
+    input: unknown,
+    act: () => Result,
+    signal?: AbortSignal,
+  ): Promise<Awaited<Result>> {
+    const acting = carryOut(this.transport, await this.#claim(action, input, signal), act, signal);
+    this.#acting.add(acting);
+    return await acting.finally(() => this.#acting.delete(acting));
+  }
+
   /** Proposes an action until it has a claimed permit, or a reason to give up. */
-  claim(action: string, input: unknown, signal?: AbortSignal): Promise<Claim> {
+  #claim(action: string, input: unknown, signal?: AbortSignal): Promise<Claim> {
     const attempt = { proposal: { action, arguments: input }, claim: true, resumable: this.options.resumable };
     return this.#lock.hold(signal, async () => {
       for (let invalid = 1; ; invalid++) {
@@ -178,9 +194,9 @@ export class Session {
     let lost = false as boolean;
     let sentAt = 0;
     const answer = await resend(this.transport.patienceMs, signal, () => {
-      sentAt = performance.now();
+      sentAt = Date.now(); // The monotonic clock stands still while a machine sleeps.
       return this.transport
-        .post("/agent/attempts", attempt, { bearer, idempotencyKey, signal })
+        .post("/agent/attempts", attempt, { bearer, idempotencyKey, signal, timeoutMs: attemptTimeoutMs })
         .catch((error: unknown) => {
           lost ||= mayHaveArrived(error);
           throw error;
@@ -196,7 +212,7 @@ export class Session {
     if (verdict === "STOPPED") return undefined;
     if (verdict === "REJECTED" && tell) throw new NotPermitted(tell);
     const permitted = verdict === "PERMITTED" && permit?.claimed && startWithinMs !== undefined;
-    if (permitted && !signal?.aborted && performance.now() < sentAt + startWithinMs) {
+    if (permitted && !signal?.aborted && Date.now() < sentAt + startWithinMs) {
       return { permitId: permit.id, credential: bearer };
     }
     await takeBack(this.transport, bearer, idempotencyKey, permit?.id);
@@ -222,15 +238,23 @@ export class Session {
       const announced = this.pause?.id === stop.id;
       this.pause = stop;
       if (!announced) this.options.onPause?.(stop, this.id ?? "");
-      if (this.options.wait === false) throw new Paused(this.id ?? "", stop);
+      if (this.options.wait === false) {
+        await this.#letCallsFinish(signal);
+        throw new Paused(this.id ?? "", stop);
+      }
     }
+  }
+
+  /** Paused makes a program exit or abort its other calls, which would leave the outcome of their actions unknown. */
+  async #letCallsFinish(signal?: AbortSignal): Promise<void> {
+    await waitAtMost(this.transport.patienceMs, Promise.allSettled(this.#acting), signal);
   }
 
   /** Asks how the run stands, and keeps any new credential. It throws {@link Stopped} if the run is over. */
   async #poll(waitSeconds: number, signal?: AbortSignal): Promise<Standing> {
     const { claimNumber, resumable, credentialFile } = this.options;
     const body = { waitSeconds, claimNumber, resumable, messagesRead: this.#messagesRead };
-    const standing = await resend(this.transport.patienceMs + waitSeconds * 1000, signal, async () => {
+    const standing = await resend(this.transport.patienceMs, signal, async () => {
       const options = { id: this.id, signal };
       if (!credentialFile)
         return this.transport.post("/agent/runs/{id}/wait", { ...body, credential: this.#credential }, options);

@@ -2,12 +2,20 @@ import { isTemporary } from "./errors.js";
 
 const firstDelayMs = 100;
 const maxDelayMs = 5_000;
+/** A longer timer fires at once. */
+const maxTimerMs = 2 ** 31 - 1;
 
 /** Resolves after a time, or rejects with the signal's reason. */
-export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return waitAtMost(ms, new Promise(() => {}), signal);
+}
+
+/** Resolves with a promise or after a time, whichever is first, or rejects with the signal's reason. */
+export async function waitAtMost(ms: number, promise: Promise<unknown>, signal?: AbortSignal): Promise<void> {
   let timer: NodeJS.Timeout | undefined;
+  const late = new Promise((resolve) => (timer = setTimeout(resolve, Math.min(ms, maxTimerMs))));
   try {
-    await unlessAborted(new Promise((resolve) => (timer = setTimeout(resolve, ms))), signal);
+    await unlessAborted(Promise.race([promise, late]), signal);
   } finally {
     clearTimeout(timer);
   }
@@ -57,19 +65,23 @@ export class Backoff {
   }
 }
 
-/** Makes a request that is safe to repeat, until it is answered or patience runs out. */
+/**
+ * Makes a request that is safe to repeat, until it is answered or patience runs out.
+ * Patience counts from the first failure, since a request may rightly wait long for a person or a model.
+ */
 export async function resend<T>(
   patienceMs: number,
   signal: AbortSignal | undefined,
   send: () => Promise<T>,
 ): Promise<T> {
-  const giveUp = performance.now() + patienceMs;
+  let giveUp: number | undefined;
   const backoff = new Backoff();
   for (;;) {
     try {
       return await send();
     } catch (error) {
-      if (!isTemporary(error) || performance.now() > giveUp) throw error;
+      giveUp ??= performance.now() + patienceMs;
+      if (!isTemporary(error) || performance.now() >= giveUp) throw error;
     }
     await backoff.wait(signal);
   }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { NotPermitted, Paused, ReceiptError } from "../src/index.js";
-import { standIn } from "./server.js";
+import { NotDone, NotPermitted, Paused, ReceiptError } from "../src/index.js";
+import { permitted, type Sent, standIn } from "./server.js";
 
 const rejected = () => ({ verdict: "REJECTED", tell: "Not this one." });
 
@@ -157,6 +157,64 @@ test("a run that does not wait shows its pause, for frameworks that catch a tool
   const { run } = standIn(answers, { wait: false });
   await assert.rejects(run.gate(() => assert.fail(), { name: "pay" })(), Paused);
   assert.deepEqual(run.pause, stopContext);
+});
+
+test("Paused is thrown only once the calls that are acting have sent their receipts", async () => {
+  let verdicts = 0;
+  let finish = () => {};
+  const { run, bodies } = standIn(
+    {
+      attempts: () => (verdicts++ ? { verdict: "STOPPED" } : permitted()),
+      wait: () => ({ state: "WAITING", stopContext: { id: "stop_1" } }),
+    },
+    { wait: false, onPause: () => void setImmediate(() => finish()) },
+    60_000,
+  );
+  const acting = run.call("pay", {}, () => new Promise<void>((resolve) => (finish = resolve)));
+  await assert.rejects(run.gate(() => assert.fail(), { name: "pay" })(), Paused);
+  assert.equal(bodies("receipt").length, 1);
+  await acting;
+});
+
+test("an attempt waits for a slow guardian, and is resent if its connection then breaks", async (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  let now = 0;
+  t.mock.method(performance, "now", () => now);
+  const cutShort: unknown[] = [];
+  const attempts = ({ init }: Sent) => {
+    if (now) return permitted();
+    t.mock.timers.tick((now = 10 * 60_000));
+    t.mock.timers.reset();
+    cutShort.push(init.signal?.aborted);
+    throw new TypeError("fetch failed");
+  };
+  const { run } = standIn({ attempts }, {}, 120_000);
+  assert.equal(await run.call("pay", {}, () => "paid"), "paid");
+  assert.deepEqual(cutShort, [false]);
+});
+
+test("a permit that expired while the machine slept is taken back", async (t) => {
+  t.mock.timers.enable({ apis: ["Date"] });
+  const attempts = () => {
+    if (Date.now() === 0) t.mock.timers.tick(3_600_000);
+    return permitted();
+  };
+  const { run, bodies } = standIn({ attempts });
+  await run.call("pay", {}, () => "paid");
+  assert.deepEqual(
+    bodies("receipt").map(({ status }) => status),
+    ["FAILED", "SUCCEEDED"],
+  );
+});
+
+test("a NotDone from a gated call inside a function proves nothing about that function", async () => {
+  const { run, bodies } = standIn();
+  const notify = () => run.call("notify", {}, () => Promise.reject(new NotDone("no such address")));
+  await assert.rejects(run.call("payAndNotify", {}, notify), NotDone);
+  assert.deepEqual(
+    bodies("receipt").map(({ status }) => status),
+    ["FAILED", "UNKNOWN"],
+  );
 });
 
 test("a draft has the JSON Schema of each kind of schema", async () => {

@@ -11,17 +11,21 @@ export interface Sent {
 
 type Answer = (sent: Sent) => object | Promise<object>;
 
+export function permitted() {
+  return { verdict: "PERMITTED", permit: { id: "permit_1", claimed: true }, startWithinMs: 60_000 };
+}
+
 const usual: Record<string, Answer> = {
   runs: () => ({ run: { id: "run_1" }, credential: "first" }),
-  attempts: () => ({ verdict: "PERMITTED", permit: { id: "permit_1", claimed: true }, startWithinMs: 60_000 }),
+  attempts: permitted,
   receipt: () => ({}),
 };
 
-export function standIn(answers: Record<string, Answer> = {}, options: Partial<RunOptions> = {}) {
+export function standIn(answers: Record<string, Answer> = {}, options: Partial<RunOptions> = {}, patienceMs = 0) {
   const sent: Sent[] = [];
   const andon = new Andon({
     token: "token",
-    patienceMs: 0,
+    patienceMs,
     async fetch(url, init = {}) {
       const body = JSON.parse(init.body as string) as Record<string, unknown>;
       const name =

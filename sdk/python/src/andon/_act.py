@@ -67,7 +67,7 @@ async def get_permit(caller: Caller, session: Session, action: str, arguments: J
             if error.code != "PERMIT_INVALID":
                 raise
             continue
-        if time.monotonic() < permit.start_by:
+        if time.time() < permit.start_by:
             return permit
         await caller.wait(Errand(permit.take_back(), grace=GRACE_SECONDS))
     raise AndonError("permits keep expiring before the action can start; raise the permitLifetime", "PERMIT_INVALID")

@@ -57,6 +57,9 @@ class ReceiptError(AndonError):
 class NotDone(Exception):
     """Raise this from a tool whose action definitely did not happen. A time-out is no proof."""
 
+    _spent = False
+    """Set once it has ended an action. It proves nothing about a gated function that called that one."""
+
 
 class Failure(Exception):
     """Raise this from a worker's handler to fail its run with a code, such as "CHECK_FAILED"."""

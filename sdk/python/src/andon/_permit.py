@@ -13,7 +13,7 @@ from ._errors import AndonError, NotDone, NotPermitted, ReceiptError
 from ._json import to_json
 from ._loop import GRACE_SECONDS
 from ._rest import AttemptSubmitResponse, PermitReceiptRequest
-from ._transport import Transport, may_have_arrived
+from ._transport import ATTEMPT_TIMEOUT, Transport, may_have_arrived
 
 
 @dataclasses.dataclass
@@ -32,9 +32,11 @@ class Attempt:
 
         async def send() -> AttemptSubmitResponse:
             nonlocal lost, sent_at
-            sent_at = time.monotonic()
+            sent_at = time.time()  # The monotonic clock stands still while a machine sleeps.
             try:
-                answer: AttemptSubmitResponse = await self.as_run.post("/api/v1/agent/attempts", body, self.key)
+                answer: AttemptSubmitResponse = await self.as_run.post(
+                    "/api/v1/agent/attempts", body, self.key, ATTEMPT_TIMEOUT
+                )
             except BaseException as error:
                 lost = lost or may_have_arrived(error)
                 raise
@@ -100,4 +102,7 @@ def receipt_for_result(result: object) -> PermitReceiptRequest:
 def receipt_for_error(error: BaseException) -> PermitReceiptRequest:
     """Return the receipt of an action that raised. Only NotDone proves that nothing happened."""
     result = {"error": str(error) or type(error).__name__}
-    return {"status": "FAILED" if isinstance(error, NotDone) else "UNKNOWN", "result": result}
+    if isinstance(error, NotDone) and not error._spent:
+        error._spent = True
+        return {"status": "FAILED", "result": result}
+    return {"status": "UNKNOWN", "result": result}

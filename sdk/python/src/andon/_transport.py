@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import functools
 import json
+import math
 import random
 import time
 from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator, Mapping
@@ -19,6 +20,8 @@ T = TypeVar("T")
 
 # Reading outlasts the server's longest poll, and several of a feed's keep-alives.
 _TIMEOUT = httpx.Timeout(90, connect=10)
+ATTEMPT_TIMEOUT = httpx.Timeout(11 * 60, connect=10)
+"""Outlasts the server's wait for a guardian."""
 _FIRST_DELAY_SECONDS, _MAX_DELAY_SECONDS = 0.1, 5.0
 
 
@@ -34,10 +37,10 @@ class Transport:
     def with_token(self, token: str) -> "Transport":
         return dataclasses.replace(self, token=token)
 
-    async def post(self, path: str, body: Mapping[str, object], key: str = "") -> Any:
+    async def post(self, path: str, body: Mapping[str, object], key: str = "", limit: httpx.Timeout = _TIMEOUT) -> Any:
         """Send a request once, and return its JSON."""
         with self._reaching():
-            response = await self._http().post(self.server + path, **self._request(body, key))
+            response = await self._http().post(self.server + path, timeout=limit, **self._request(body, key))
         return self._read(response)
 
     async def rest(self, path: str, body: Mapping[str, object], key: str = "") -> Any:
@@ -45,20 +48,24 @@ class Transport:
         return await self.resend(lambda: self.post("/api/v1" + path, body, key))
 
     async def resend(self, send: Callable[[], Awaitable[T]]) -> T:
-        """Call send until it is answered, or patience runs out."""
-        give_up, pauses = time.monotonic() + self.patience, delays()
+        """Call send until it is answered, or patience runs out.
+
+        Patience counts from the first failure, since a request may rightly wait long for a person or a model.
+        """
+        give_up, pauses = math.inf, delays()
         while True:
             try:
                 return await send()
             except AndonError as error:
-                if not error.temporary or time.monotonic() > give_up:
+                give_up = min(give_up, time.monotonic() + self.patience)
+                if not error.temporary or time.monotonic() >= give_up:
                     raise
             await asyncio.sleep(next(pauses))
 
     async def events(self, body: Mapping[str, object], on_open: Callable[[], object]) -> AsyncGenerator[Any, None]:
         """Yield the data of a subscription's events, for as long as one connection lasts."""
         with self._reaching():
-            request = self._request(body)
+            request = self._request(body) | {"timeout": _TIMEOUT}
             async with httpx_sse.aconnect_sse(self._http(), "POST", self.server + "/graphql", **request) as source:
                 if not source.response.headers.get("Content-Type", "").startswith("text/event-stream"):
                     await source.response.aread()
@@ -80,7 +87,7 @@ class Transport:
             headers[b"Idempotency-Key"] = key.encode()
         content = json.dumps(body, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
         # A token goes to the address that it was given for, and nowhere else.
-        return {"content": content, "headers": headers, "timeout": _TIMEOUT, "follow_redirects": False}
+        return {"content": content, "headers": headers, "follow_redirects": False}
 
     @contextlib.contextmanager
     def _reaching(self) -> Iterator[None]:
