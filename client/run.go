@@ -16,6 +16,7 @@ type RunFilter struct {
 	Since       time.Time   `json:"since,omitzero"`
 	Until       time.Time   `json:"until,omitzero"`
 	Person      string      `json:"person,omitzero"`
+	FailureCode string      `json:"failureCode,omitzero"`
 	// Search holds words, tickets' keys and IDs, all of which must match.
 	Search string `json:"search,omitzero"`
 }

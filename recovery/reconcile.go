@@ -12,6 +12,7 @@ import (
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
+	"github.com/andon/andon/internal/engine/inbox"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/engine/total"
 	"github.com/andon/andon/internal/storage/store"
@@ -79,9 +80,13 @@ func RecordReceipt(ctx context.Context, tx *store.Tx, run *ent.Run, permit *ent.
 	return total.Settle(ctx, tx, permit)
 }
 
-// offerRetry tells a person that a run which paused over an unknown outcome has none any more.
+// offerRetry tells a person that a paused run has no unknown outcome any more, and so can be recovered.
 func offerRetry(tx *store.Tx, run *ent.Run, permit *ent.Permit, receipt *ent.Receipt) {
-	if !permit.Effect.Outside() || run.Status != domain.RunPaused || run.Unresolved > 0 || ContextOf(run).RecoveryAction != Reconcile {
+	if !permit.Effect.Outside() || run.Status != domain.RunPaused || run.Unresolved > 0 {
+		return
+	}
+	if ContextOf(run).RecoveryAction != Reconcile {
+		inbox.Touch(tx, run.ID) // It waits for something else, which a parallel call had kept from being answered.
 		return
 	}
 	outcome := "did not happen"

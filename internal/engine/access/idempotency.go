@@ -24,6 +24,14 @@ func NewIdempotencyKey[T any](ctx context.Context, operation, key string, reques
 	return IdempotencyKey{id: keyID(ctx, operation, key), request: evidence.DigestJSON(request)}
 }
 
+// NewAgentKey is a key that all tokens of the caller's name share, whatever the request. It outlasts a token, as an agent does.
+func NewAgentKey(ctx context.Context, operation, key string) IdempotencyKey {
+	if key == "" {
+		return IdempotencyKey{}
+	}
+	return IdempotencyKey{id: evidence.DigestJSON([]string{From(ctx).Name, operation, key})}
+}
+
 func keyID(ctx context.Context, operation, key string) string {
 	caller := From(ctx)
 	holder := caller.TokenID

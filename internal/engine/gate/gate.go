@@ -59,18 +59,27 @@ func (s *Service) Start(ctx context.Context, request StartRequest, idempotencyKe
 		return lease, fault.New(fault.InvalidInput, "a run needs a factory, a policy and a task")
 	}
 	key := access.NewIdempotencyKey(ctx, "runStart", idempotencyKey, request)
+	ofAgent := access.NewAgentKey(ctx, "runStart/"+request.Factory, idempotencyKey)
 	request.Task = s.Store.Secrets.Text(request.Task)
 	err = s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		earlier, err := key.Recall(ctx, tx)
+		begun, err := ofAgent.Recall(ctx, tx)
 		if err != nil {
 			return err
 		}
-		if earlier != "" {
+		earlier, err := key.Recall(ctx, tx)
+		switch {
+		case begun != "" && earlier == "" && (err == nil || fault.Is(err, fault.Conflict)):
+			return fault.New(fault.Conflict, "this key began %s, with another token, policy or task; go on with those. "+
+				"A new key starts afresh, and would repeat what that run has done, so look at the run first", begun)
+		case err != nil:
+			return err
+		case earlier != "":
 			lease, err = runs.Reissue(ctx, tx, earlier, 0)
 			return err
 		}
 		if lease, err = s.start(ctx, tx, request); err == nil {
 			key.Remember(tx, lease.Run.ID)
+			ofAgent.Remember(tx, lease.Run.ID)
 		}
 		return err
 	})

@@ -171,3 +171,19 @@ func TestMembersOfACrewDoNotShareIdempotencyKeys(t *testing.T) {
 		require.NotEqual(t, attempts[0], attempts[1])
 	})
 }
+
+func TestAKeyNeverStartsASecondRunForOneAgent(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		first := named(t, w, client.TokenRoleWorker, "clerk").keyed("ticket-7")
+		begun := first.post("/agent/runs", task).Run.ID
+		require.Equal(t, begun, first.post("/agent/runs", task).Run.ID)
+
+		reworded := first.post("/agent/runs", `{"factory":"shop","policy":"tools","task":"Tidy it up"}`)
+		rotated := named(t, w, client.TokenRoleWorker, "clerk").keyed("ticket-7").post("/agent/runs", task)
+		for _, refused := range []reply{reworded, rotated} {
+			require.Equal(t, "409 CONFLICT", refused.refusal())
+			require.Contains(t, refused.Detail, begun)
+		}
+		require.NotEqual(t, begun, named(t, w, client.TokenRoleWorker, "auditor").keyed("ticket-7").post("/agent/runs", task).Run.ID)
+	})
+}

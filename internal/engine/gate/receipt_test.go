@@ -174,3 +174,20 @@ func TestReconcilingStatesWhatHappenedAndResumesNothing(t *testing.T) {
 		is(t, "REJECTED", again.begin(`bill {"invoice":"2"}`))
 	})
 }
+
+func TestTheInboxShowsThatAnApprovalIsOpenOnceAParallelCallHasReturned(t *testing.T) {
+	EachWorld(t, office, func(t *testing.T, w *World) {
+		a := start(t, w, "open")
+		acting := a.dispatch(`bill {"invoice":"1"}`)
+		is(t, "APPROVAL_REQUIRED", a.begin("erase"))
+		cursor := Must(w.FeedCursor(t.Context()))(t)
+
+		is(t, "OK", a.receipt(acting, "SUCCEEDED"))
+		for update, err := range w.WatchInbox(t.Context(), client.FeedOptions{After: cursor}) {
+			require.NoError(t, err)
+			require.Equal(t, a.runID, update.Object.Run.ID)
+			break
+		}
+		require.Contains(t, Must(w.Run(t.Context(), a.runID))(t).OpenRecoveries, client.RecoveryApprove)
+	})
+}

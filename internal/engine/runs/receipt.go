@@ -172,5 +172,5 @@ func unresolvedOf(client *ent.Client, run *ent.Run) *ent.PermitQuery {
 
 // ErrUnresolved refuses something that could repeat, or lose track of, an action that may have happened.
 func ErrUnresolved(whose string) error {
-	return fault.New(fault.UnresolvedDispatch, "%s has an action whose outcome is not known; send its receipt, or have a person reconcile it, first", whose)
+	return fault.New(fault.UnresolvedDispatch, "%s has an action whose outcome is not known; first send its receipt, or have a person find out and say so with `andon run reconcile`", whose)
 }

@@ -74,7 +74,7 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 	probed := false
 	complete := concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		if run.Unresolved > 0 {
-			return store.CommitAnyway(runs.ErrUnresolved("the run"))
+			return store.CommitAnyway(runs.ErrUnresolved("the run " + run.ID))
 		}
 		if approval := runs.OutstandingApproval(run); approval != nil {
 			return s.stopUnfinished(ctx, tx, run, *approval)
