@@ -41,8 +41,7 @@ func PgBouncer(t testing.TB, databaseURL, mode string, settings ...string) *PgBo
 	for _, setting := range settings {
 		p.settings += setting + "\n"
 	}
-	// Its account could not enter the test's own folder.
-	if p.dir, err = os.MkdirTemp("", "andon-pgbouncer-"); err != nil { //nolint:usetesting // It runs as another user, who cannot enter a test's folder.
+	if p.dir, err = os.MkdirTemp("", "andon-pgbouncer-"); err != nil { //nolint:usetesting // Its account could not enter the test's own folder.
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
