@@ -44,7 +44,7 @@ var mutants = map[string]struct {
 		{"internal/engine/gate/terms.go", "needed.Missing(standing) == 0", "len(standing) > 0"},
 	}},
 	"the wait for a batch's commit": {"acknowledged", []edit{
-		{"internal/storage/store/batch.go", "err = b.tx.commit(ctx, parts...)", "defer func() { _ = b.tx.commit(ctx, parts...) }()"},
+		{"internal/storage/store/batch.go", "return b.tx.commit(ctx, parts...)", "defer func() { _ = b.tx.commit(ctx, parts...) }(); return nil"},
 	}},
 	"the check for an unresolved dispatch": {invariant.NeverRepeated, []edit{
 		{"internal/engine/work/load.go", ".Unresolved = true", ".Unresolved = false"},
