@@ -43,7 +43,8 @@ var mutants = map[string]struct {
 		{"recovery/approvers.go", "if missing == 0 {", "if true {"},
 		{"internal/engine/gate/terms.go", "needed.Missing(standing) == 0", "len(standing) > 0"},
 	}},
-	"the wait for a batch's commit": {"acknowledged", []edit{
+	// A worker misses what it was told, or the engine does, before the checker is asked.
+	"the wait for a batch's commit": {"--- FAIL: TestNothingIsLost", []edit{
 		{"internal/storage/store/batch.go", "return b.tx.commit(ctx, parts...)", "defer func() { _ = b.tx.commit(ctx, parts...) }(); return nil"},
 	}},
 	"the check for an unresolved dispatch": {invariant.NeverRepeated, []edit{
