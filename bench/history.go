@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/andon/andon/bench/internal/api"
@@ -107,12 +108,13 @@ func (t *trial) playSeed(ctx context.Context, server *deployment) error {
 
 // getStuck fails some runs, and returns the inbox once their cards have climbed to it.
 func (s *station) getStuck(ctx context.Context, cards int) (inbox api.Page, err error) {
-	for range cards {
+	for i := range cards {
 		lease, err := s.claim(ctx, s.server.conn)
 		if err != nil {
 			return inbox, err
 		}
-		if err := s.server.conn.Fail(ctx, lease, "RUNTIME_ERROR"); err != nil {
+		// Cards that fail alike would hold their queue.
+		if err := s.server.conn.Fail(ctx, lease, "ERROR_"+strings.Repeat("X", i)); err != nil {
 			return inbox, err
 		}
 	}
