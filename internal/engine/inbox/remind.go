@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"entgo.io/ent/dialect/sql"
+
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/alert"
 	"github.com/andon/andon/ent/inboxentry"
@@ -18,7 +20,8 @@ import (
 // The alert resolves when its entry settles.
 func Remind(ctx context.Context, db *store.Store, factory string, patience time.Duration) error {
 	overdue, err := db.Read.InboxEntry.Query().Where(
-		inboxentry.Factory(factory), inboxentry.SettledAtIsNil(), inboxentry.Reminded(false),
+		inboxentry.Factory(factory), inboxentry.SettledAtIsNil(),
+		sql.FieldIn(inboxentry.FieldReminded, false),                        // ent would write NOT, for which SQLite uses no index.
 		inboxentry.KindNotIn(domain.InboxHeldQueue, domain.InboxCapReached), // These end by themselves.
 		inboxentry.CreatedAtLTE(db.Now().Add(-patience)),
 	).Order(ent.Asc(inboxentry.FieldCreatedAt)).All(ctx)

@@ -85,6 +85,18 @@ func TestAnOverviewReadsOnlyItsDays(t *testing.T) {
 	})
 }
 
+// The overview's index has every entry that there ever was, and SQLite has no statistics to warn it off.
+func TestAScanDoesNotReadTheOverviewsIndexOfTheInbox(t *testing.T) {
+	t.Parallel()
+	var sent RequestStatements
+	w := NewWorld(t, SQLite, oneStation, sent.Keep)
+	sent.Take()
+	w.Scan()
+	ofInbox := slices.DeleteFunc(sent.Take(), func(query string) bool { return !strings.Contains(query, "FROM `inbox_entries`") })
+	require.Len(t, ofInbox, 1)
+	require.Contains(t, planOf(t, w, SQLite, ofInbox[0]), "inboxentry_factory_reminded_created_at")
+}
+
 func planOf(t *testing.T, w *World, backend Backend, query string) (plan string) {
 	t.Helper()
 	require.NoError(t, w.Server.Engine().Store.Update(t.Context(), func(ctx context.Context, tx *store.Tx) error {
