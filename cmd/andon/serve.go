@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/andon/andon/cmd/andon/internal/garbage"
 	"github.com/andon/andon/cmd/andon/internal/local"
 	"github.com/andon/andon/server"
 )
@@ -93,6 +94,7 @@ func serve(cmd *cobra.Command, address string, config server.Config) (err error)
 		fmt.Fprintf(cmd.OutOrStdout(), "Owner token, shown this once: %s\n", token)
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Andon is listening on %s\n", url)
+	garbage.Pace()
 	return andon.Serve(ctx, listener)
 }
 

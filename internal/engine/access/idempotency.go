@@ -41,16 +41,13 @@ func keyID(ctx context.Context, operation, key string) string {
 	return evidence.DigestJSON([]string{holder, caller.RunID, operation, key})
 }
 
-// IdempotentResults returns what the caller's key made in any of the operations. It waits for a request that is committing.
-func IdempotentResults(ctx context.Context, tx *store.Tx, key string, operations ...string) ([]string, error) {
+// IdempotentResults returns what the caller's key made in any of the operations.
+func IdempotentResults(ctx context.Context, client *ent.Client, key string, operations ...string) ([]string, error) {
 	ids := make([]string, len(operations))
 	for i, operation := range operations {
 		ids[i] = keyID(ctx, operation, key)
-		if err := tx.LockName(ctx, ids[i]); err != nil {
-			return nil, err
-		}
 	}
-	return tx.IdempotencyKey.Query().Where(idempotencykey.IDIn(ids...)).Select(idempotencykey.FieldResult).Strings(ctx)
+	return client.IdempotencyKey.Query().Where(idempotencykey.IDIn(ids...)).Select(idempotencykey.FieldResult).Strings(ctx)
 }
 
 // Recall returns the result that the request had before, or "" if it is new.
@@ -65,7 +62,7 @@ func (k IdempotencyKey) Recall(ctx context.Context, tx *store.Tx) (string, error
 	return k.Peek(ctx, tx.Client)
 }
 
-// Peek is Recall without the lock: "" may be out of date by the time that it returns.
+// Peek is Recall without the lock. Unless another keeps copies of the request out, "" may be out of date by the time that it returns.
 func (k IdempotencyKey) Peek(ctx context.Context, client *ent.Client) (string, error) {
 	if k.id == "" {
 		return "", nil

@@ -88,12 +88,12 @@ func (s *Service) submit(ctx context.Context, key access.IdempotencyKey, asked o
 		return nil, err
 	}
 	defer done()
-	err = s.Store.UpdateBatched(ctx, func(ctx context.Context, tx *store.Tx) error {
-		earlier, err := key.Recall(ctx, tx)
-		if err != nil {
+	err = s.Store.UpdateBatched(ctx, store.Attempts, func(ctx context.Context, tx *store.Tx) (err error) {
+		if taken, err = s.lock(ctx, tx, asked); err != nil {
 			return err
 		}
-		if taken, err = s.lock(ctx, tx, asked); err != nil {
+		earlier, err := key.Peek(ctx, tx.Client) // The key is this run's, so its copies wait for the same lock.
+		if err != nil {
 			return err
 		}
 		if earlier != "" {

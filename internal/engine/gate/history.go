@@ -107,7 +107,12 @@ func (a *lockedAttempt) unreported(ctx context.Context, actionDigest string) ([]
 		// One token serves a fleet, whose cards do like things at the same time. Leases show when one is in doubt.
 		query.Where(entpermit.Not(entpermit.And(entpermit.RunIDNEQ(a.run.ID), entpermit.PieceIDNEQ(""), a.underWay())))
 	}
-	return store.All(ctx, a.tx, query)
+	// There is seldom one, and asking for whole rows costs more than finding none.
+	ids, err := query.IDs(ctx)
+	if len(ids) == 0 {
+		return nil, err
+	}
+	return store.All(ctx, a.tx, a.tx.Permit.Query().Where(entpermit.IDIn(ids...)))
 }
 
 // underWay matches the claims whose receipts are still expected. An optional one has no deadline of its own.

@@ -170,7 +170,11 @@ func (s *Service) ReceiveByKey(ctx context.Context, idempotencyKey string, recei
 	}
 	var attempt *ent.Attempt
 	err := s.Store.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
-		ids, err := access.IdempotentResults(ctx, tx, idempotencyKey, "attempt", "step")
+		// The lock waits for an attempt that is committing.
+		if _, err := runs.Lock(ctx, tx, access.From(ctx).RunID); err != nil {
+			return err
+		}
+		ids, err := access.IdempotentResults(ctx, tx.Client, idempotencyKey, "attempt", "step")
 		if err == nil {
 			attempt, err = tx.Attempt.Query().Where(entattempt.IDIn(ids...), store.NotEmpty(entattempt.FieldPermitID)).Only(ctx)
 		}

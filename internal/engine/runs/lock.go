@@ -39,7 +39,7 @@ func Lock(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
 
 // Change runs change on a locked run that the caller may see, in a transaction of its own, and returns the run.
 func Change(ctx context.Context, db *store.Store, id string, change func(ctx context.Context, tx *store.Tx, run *ent.Run) error) (run *ent.Run, err error) {
-	err = db.UpdateBatched(ctx, func(ctx context.Context, tx *store.Tx) error {
+	err = db.UpdateBatched(ctx, store.Reports, func(ctx context.Context, tx *store.Tx) error {
 		if run, err = Lock(ctx, tx, id); err != nil {
 			return err
 		}

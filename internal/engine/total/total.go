@@ -7,10 +7,12 @@ package total
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"entgo.io/ent/dialect/sql"
 	"github.com/shopspring/decimal"
 
 	"github.com/andon/andon/ent"
@@ -77,27 +79,27 @@ func (a *account) used(ctx context.Context, db *ent.Client, now time.Time, per t
 	return running.Sub(uncounted), err
 }
 
+// selectUncounted lists the running sum from before a window, and each amount within it that is void.
+// As a condition, the second test of created_at would draw the query away from the index of void charges.
+const selectUncounted = `
+SELECT running FROM (SELECT running FROM charges WHERE account = $1 AND created_at <= $2 ORDER BY created_at DESC, number DESC LIMIT 1) AS earlier
+UNION ALL
+SELECT CASE WHEN created_at > $2 THEN amount ELSE '0' END FROM charges WHERE account = $1 AND void_at >= $2 AND void_at <= $3`
+
 func (a *account) readUncounted(ctx context.Context, db *ent.Client, now time.Time, per time.Duration) (decimal.Decimal, error) {
 	since := now.Add(-per)
 	if !a.last.CreatedAt.After(since) {
 		return sum(a.last.Running)
 	}
-	charges := db.Charge.Query().Where(entcharge.Account(a.id))
-	before, err := charges.Clone().Where(entcharge.CreatedAtLTE(since)).Order(ent.Desc(entcharge.FieldCreatedAt, entcharge.FieldNumber)).
-		Limit(1).Select(entcharge.FieldRunning).Strings(ctx)
+	rows, err := db.QueryContext(ctx, selectUncounted, a.id, since, now)
 	if err != nil {
 		return decimal.Zero, err
 	}
-	void, err := charges.Where(entcharge.VoidAtGTE(since), entcharge.VoidAtLTE(now)).Select(entcharge.FieldAmount, entcharge.FieldCreatedAt).All(ctx)
-	if err != nil {
+	var amounts []string
+	if err := errors.Join(sql.ScanSlice(rows, &amounts), rows.Close()); err != nil {
 		return decimal.Zero, err
 	}
-	for _, charge := range void {
-		if charge.CreatedAt.After(since) {
-			before = append(before, charge.Amount)
-		}
-	}
-	return sum(before...)
+	return sum(amounts...)
 }
 
 // sum adds up stored amounts.

@@ -201,7 +201,7 @@ func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageI
 		return nil, err
 	}
 	var reviewCapOf string
-	err = s.Store.UpdateBatched(ctx, func(ctx context.Context, tx *store.Tx) error {
+	err = s.Store.UpdateBatched(ctx, store.Reports, func(ctx context.Context, tx *store.Tx) error {
 		if run, err = runs.LockOwn(ctx, tx, runID); err != nil {
 			return err
 		}

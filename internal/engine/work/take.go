@@ -102,7 +102,7 @@ func (s *Service) takeOldest(ctx context.Context, request TakeRequest, key acces
 			return lease, false, err
 		}
 	}
-	err = s.Store.UpdateBatched(ctx, func(ctx context.Context, tx *store.Tx) error {
+	err = s.Store.UpdateBatched(ctx, store.Claims, func(ctx context.Context, tx *store.Tx) error {
 		if lease, err = s.takeIn(ctx, tx, candidate, key); lease.Run != nil {
 			lease.Run.Worker = request.Worker
 		}

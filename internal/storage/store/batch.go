@@ -7,13 +7,14 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/storage/allowance"
 )
 
 // UpdateBatched is [Store.Update] for a short change that many callers make at once. Those that arrive while
-// others commit are made in one transaction. Each has rows and locks of its own, and sees and is answered
+// others of their kind commit are made in one transaction. Each has rows and locks of its own, and sees and is answered
 // as if it had been alone, so change needs to know nothing of this. If a batch fails, each is run alone.
-func (s *Store) UpdateBatched(ctx context.Context, change func(ctx context.Context, tx *Tx) error) error {
+func (s *Store) UpdateBatched(ctx context.Context, kind Kind, change func(ctx context.Context, tx *Tx) error) error {
 	done, err := allowance.Change(ctx)
 	if err != nil {
 		return err
@@ -22,7 +23,7 @@ func (s *Store) UpdateBatched(ctx context.Context, change func(ctx context.Conte
 	own := &member{caller: ctx, change: change, alone: true}
 	if s.gathering != nil {
 		s.gathering.join(own)
-	} else if members, release := s.queue.join(own); len(members) == 1 {
+	} else if members, release := s.queues[kind].join(own); len(members) == 1 {
 		defer release()
 	} else if members != nil {
 		func() {
@@ -99,6 +100,9 @@ type batch struct {
 	// tx sends the statements. It holds no rows.
 	tx      *Tx
 	members []*member
+	// client is that of all members. Its statements are those of the one that is running.
+	client  *ent.Client
+	running *member
 	// sealed is in the order in which they were, and the first so many of them have been written.
 	sealed  []*member
 	written int
@@ -114,6 +118,7 @@ func (s *Store) commitBatch(members []*member) {
 	bounded, cancel := context.WithTimeout(ctx, txTimeout)
 	defer cancel()
 	b := &batch{tx: s.newTx(bounded, s.backend.writer, nil), members: members, carried: map[string]any{}}
+	b.client = s.clientOn(b)
 	defer b.tx.abandon()
 
 	// This is deferred, since a panic after the commit must not have the others run again.
@@ -180,6 +185,7 @@ func (b *batch) advance(members []*member) (waiting []*member, err error) {
 	for _, m := range members {
 		more := true
 		if m.wanted == nil && m.read == nil {
+			b.running = m
 			_, more = m.resume()
 		}
 		switch {
@@ -254,7 +260,7 @@ func (m *member) newTx(ctx context.Context) *Tx {
 	shared := m.batch.tx
 	tx := shared.store.blankTx(ctx)
 	tx.caller, tx.member, tx.needsLocks = m.caller, m, shared.needsLocks
-	tx.Client = shared.store.clientOn(m)
+	tx.Client = m.batch.client
 	return tx
 }
 

@@ -8,25 +8,45 @@ import (
 
 const (
 	maxBatch = 64
-	// postgresBatches is how many are under way at once, so that one is worked out while the database writes another.
-	postgresBatches = 2
 	// maxTurn is how long a batch keeps the next from starting. One that is slow, or waits for a lock, holds up no others for longer.
 	maxTurn = 50 * time.Millisecond
 )
 
-// queue makes batches of the changes that arrive while all turns are taken. It never waits for a batch to fill.
+// Kind groups changes that send the same statements. On PostgreSQL each kind has batches of
+// its own, so one is worked out while the database writes another, and few wait for the same lock.
+type Kind int
+
+// The kinds.
+const (
+	Attempts Kind = iota
+	Claims
+	// Reports are of what has been done: receipts, heartbeats and the ends of runs.
+	Reports
+	kinds
+)
+
+// newQueues gives all kinds one queue on SQLite, where they share the one writer's commits.
+func newQueues(sqlite bool) (queues [kinds]*queue) {
+	for kind := range queues {
+		if queues[kind] = queues[0]; !sqlite || kind == 0 {
+			queues[kind] = &queue{}
+		}
+	}
+	return queues
+}
+
+// queue makes a batch of the changes that arrive while another has the turn. It never waits for a batch to fill.
 type queue struct {
-	mu sync.Mutex
-	// free is how many more batches may be under way.
-	free    int
+	mu      sync.Mutex
+	taken   bool
 	waiting []*member
 }
 
 // join returns a batch that the member's caller must commit and then release. It returns none if another caller has done so.
 func (q *queue) join(m *member) (members []*member, release func()) {
 	q.mu.Lock()
-	if q.free > 0 {
-		q.free--
+	if !q.taken {
+		q.taken = true
 		members = []*member{m}
 	} else {
 		m.turn = make(chan []*member, 1)
@@ -49,12 +69,12 @@ func (q *queue) join(m *member) (members []*member, release func()) {
 	}
 }
 
-// next passes a turn on.
+// next passes the turn on.
 func (q *queue) next() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.waiting) == 0 {
-		q.free++
+		q.taken = false
 		return
 	}
 	members := slices.Clone(q.waiting[:min(len(q.waiting), maxBatch)])

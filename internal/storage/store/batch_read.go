@@ -38,18 +38,20 @@ func newRead(query string, args []any) *read {
 }
 
 // ExecContext implements ent's ExecQuerier. On PostgreSQL others would see the write before its member is sealed.
-func (m *member) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+func (b *batch) ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error) {
+	m := b.running
 	if m.tx.needsLocks {
 		return nil, m.leave()
 	}
 	m.wrote = true
-	return m.batch.tx.ExecContext(ctx, query, args...)
+	return b.tx.ExecContext(ctx, query, args...)
 }
 
 // QueryContext implements ent's ExecQuerier. SQLite has no round trip to save.
-func (m *member) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+func (b *batch) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	m := b.running
 	if !m.tx.needsLocks {
-		return m.batch.tx.QueryContext(ctx, query, args...)
+		return b.tx.QueryContext(ctx, query, args...)
 	}
 	asked := newRead(query, args)
 	if asked == nil {

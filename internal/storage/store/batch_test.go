@@ -61,7 +61,7 @@ func eachBatched(t *testing.T, test func(t *testing.T, b *batched)) {
 func (b *batched) together(ctx context.Context, changes ...change) []error {
 	answers, requests := make([]error, len(changes)), make([]func(), len(changes))
 	for i, each := range changes {
-		requests[i] = func() { answers[i] = b.UpdateBatched(ctx, each) }
+		requests[i] = func() { answers[i] = b.UpdateBatched(ctx, store.Reports, each) }
 	}
 	b.Together(requests...)
 	return answers
@@ -131,16 +131,16 @@ func TestAPanicAndADepartureAreTheirOwnCallers(t *testing.T) {
 		leaving, leave := context.WithCancel(t.Context())
 		b.Together(
 			func() {
-				assert.ErrorIs(t, b.UpdateBatched(leaving, func(ctx context.Context, tx *store.Tx) error {
+				assert.ErrorIs(t, b.UpdateBatched(leaving, store.Reports, func(ctx context.Context, tx *store.Tx) error {
 					tx.RequireCaller()
 					return raise(nil, "claimed")(ctx, tx)
 				}), context.Canceled)
 			},
 			func() {
-				assert.PanicsWithValue(t, "oh", func() { _ = b.UpdateBatched(t.Context(), func(context.Context, *store.Tx) error { panic("oh") }) })
+				assert.PanicsWithValue(t, "oh", func() { _ = b.UpdateBatched(t.Context(), store.Reports, func(context.Context, *store.Tx) error { panic("oh") }) })
 			},
 			func() {
-				assert.NoError(t, b.UpdateBatched(t.Context(), func(ctx context.Context, tx *store.Tx) error {
+				assert.NoError(t, b.UpdateBatched(t.Context(), store.Reports, func(ctx context.Context, tx *store.Tx) error {
 					defer leave()
 					return raise(nil, "claimed")(ctx, tx)
 				}))
@@ -167,8 +167,8 @@ func TestAPanicAfterTheCommitHasNoChangeMadeTwice(t *testing.T) {
 		panicking := store.OnCommitted(t.Context(), func(*store.Tx) { panic("oh") })
 		require.PanicsWithValue(t, "oh", func() {
 			b.Together(
-				func() { assert.Error(t, b.UpdateBatched(t.Context(), raise(nil, "a"))) },
-				func() { _ = b.UpdateBatched(panicking, raise(nil, "b")) })
+				func() { assert.Error(t, b.UpdateBatched(t.Context(), store.Reports, raise(nil, "a"))) },
+				func() { _ = b.UpdateBatched(panicking, store.Reports, raise(nil, "b")) })
 		})
 		require.Equal(t, []int64{1, 1}, b.readings(t, "a", "b"))
 	})
@@ -218,9 +218,9 @@ func TestALockThatIsHeldElsewhereHoldsUpOnlyTheChangeThatWantsIt(t *testing.T) {
 	b.Together(
 		func() {
 			defer close(passed)
-			assert.NoError(t, b.UpdateBatched(t.Context(), raise(nil, "free")))
+			assert.NoError(t, b.UpdateBatched(t.Context(), store.Reports, raise(nil, "free")))
 		},
-		func() { assert.NoError(t, b.UpdateBatched(t.Context(), raise(nil, "busy"))) })
+		func() { assert.NoError(t, b.UpdateBatched(t.Context(), store.Reports, raise(nil, "busy"))) })
 	require.NoError(t, holder.Wait())
 	require.Equal(t, []int64{1, 2}, b.readings(t, "free", "busy"))
 }
@@ -292,7 +292,7 @@ func TestRacingBatchesLoseNoChangeAndMakeNoneTwice(t *testing.T) {
 		var callers errgroup.Group
 		for i := range 200 {
 			callers.Go(func() error {
-				return replicas[i%len(replicas)].UpdateBatched(t.Context(), raise(nil, store.SharedInt(fmt.Sprint(i%5))))
+				return replicas[i%len(replicas)].UpdateBatched(t.Context(), store.Reports, raise(nil, store.SharedInt(fmt.Sprint(i%5))))
 			})
 		}
 		require.NoError(t, callers.Wait())

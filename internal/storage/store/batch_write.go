@@ -14,7 +14,7 @@ import (
 	"github.com/andon/andon/ent"
 )
 
-// write sends the changes of the members that have been sealed since the last write: all updates, and then all inserts.
+// write sends the changes of the members that have been sealed since the last write.
 func (b *batch) write(ctx context.Context) error {
 	var updates, inserts []rowWrite
 	earlier := map[rowKey]*[]ent.Cell{}
@@ -42,10 +42,12 @@ func (b *batch) write(ctx context.Context) error {
 	}
 	b.written = len(b.sealed)
 	clear(b.carried)
-	if err := b.writeAtOnce(ctx, updates, len(updates)); err != nil {
-		return err
+	for _, group := range inOrder(updates, inserts, func(w rowWrite) string { return w.table }) {
+		if err := b.writeAtOnce(ctx, group); err != nil {
+			return err
+		}
 	}
-	return b.writeAtOnce(ctx, inserts, 0)
+	return nil
 }
 
 // rowWrite is an update of one row or, with nothing expected, its insert.
@@ -79,20 +81,22 @@ func (w rowWrite) shape() string {
 }
 
 // writeAtOnce sends an array for each column, so that a statement's text does not depend on how many rows it has.
-func (b *batch) writeAtOnce(ctx context.Context, writes []rowWrite, updates int) error {
+func (b *batch) writeAtOnce(ctx context.Context, writes []rowWrite) error {
 	if len(writes) == 0 {
 		return nil
 	}
-	byShape := map[string][]rowWrite{}
+	byShape, updates := map[string][]rowWrite{}, 0
 	for _, w := range writes {
 		shape := w.shape()
-		byShape[shape] = append(byShape[shape], w)
+		if byShape[shape] = append(byShape[shape], w); w.expected != nil {
+			updates++
+		}
 	}
 	shapes := slices.Sorted(maps.Keys(byShape))
 	s := statement{numbered: true}
 	s.addParts(len(shapes), func(i int) bool {
 		s.addArrays(byShape[shapes[i]])
-		return updates > 0
+		return byShape[shapes[i]][0].expected != nil
 	})
 	if err := b.tx.expect(ctx, &s, updates); err != nil {
 		return fmt.Errorf("write a batch: %w", err)

@@ -81,7 +81,7 @@ type Store struct {
 	// line keeps those who wait for SQLite's writer in order. The pool would pick one at random.
 	line sync.Mutex
 
-	queue     queue
+	queues    [kinds]*queue
 	replayer  *sql.DB
 	gathering *gathering
 }
@@ -110,9 +110,8 @@ func Open(ctx context.Context, config Config) (*Store, error) {
 	if s.jobs, err = backend.newJobs(); err != nil {
 		return nil, errors.Join(fmt.Errorf("set up jobs: %w", err), backend.close())
 	}
-	if s.replayer, s.queue.free, s.Lookup = newReplayer(), 1, s.Read; !s.IsSQLite() {
-		s.Lookup = s.clientOn(&lookups{store: s, queue: queue{free: 1}})
-		s.queue.free = postgresBatches
+	if s.replayer, s.queues, s.Lookup = newReplayer(), newQueues(s.IsSQLite()), s.Read; !s.IsSQLite() {
+		s.Lookup = s.clientOn(&lookups{store: s})
 	}
 	return s, nil
 }

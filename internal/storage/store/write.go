@@ -30,16 +30,21 @@ type write struct {
 
 func (w write) isUpdate() bool { return w.expected != nil }
 
-// apply makes all updates before any insert, so that a row can leave a unique index before its successor enters it.
+// inOrder groups writes that may go in one statement, whose parts have no order. A table is updated
+// before anything is inserted into it, so that a row can leave a unique index before its successor enters it.
+func inOrder[W any](updates, inserts []W, table func(W) string) [][]W {
+	updated := map[string]bool{}
+	for _, update := range updates {
+		updated[table(update)] = true
+	}
+	if slices.ContainsFunc(inserts, func(insert W) bool { return updated[table(insert)] }) {
+		return [][]W{updates, inserts}
+	}
+	return [][]W{slices.Concat(updates, inserts)}
+}
+
 func (tx *Tx) apply(ctx context.Context, updates, inserts []write) error {
-	groups := [][]write{slices.Concat(updates, inserts)}
-	insertedInto := func(update write) bool {
-		return slices.ContainsFunc(inserts, func(insert write) bool { return insert.table == update.table })
-	}
-	if slices.ContainsFunc(updates, insertedInto) {
-		groups = [][]write{updates, inserts} // The parts of one statement have no order.
-	}
-	for _, group := range groups {
+	for _, group := range inOrder(updates, inserts, func(w write) string { return w.table }) {
 		for writes := range slices.Chunk(group, tx.atOnce(group)) {
 			if err := tx.execute(ctx, writes); err != nil {
 				return fmt.Errorf("write %s: %w", tablesOf(writes), err)
