@@ -8,6 +8,8 @@ import (
 
 const (
 	maxBatch = 64
+	// crowd is how many must wait before a second batch starts beside the first. Fewer do better to share the next.
+	crowd = 16
 	// maxTurn is how long a batch keeps the next from starting. One that is slow, or waits for a lock, holds up no others for longer.
 	maxTurn = 50 * time.Millisecond
 )
@@ -29,7 +31,7 @@ const (
 func newQueues(sqlite bool) (queues [kinds]*queue) {
 	for kind := range queues {
 		if queues[kind] = queues[0]; !sqlite || kind == 0 {
-			queues[kind] = &queue{}
+			queues[kind] = &queue{overlap: !sqlite}
 		}
 	}
 	return queues
@@ -37,26 +39,23 @@ func newQueues(sqlite bool) (queues [kinds]*queue) {
 
 // queue makes a batch of the changes that arrive while another has the turn. It never waits for a batch to fill.
 type queue struct {
-	mu      sync.Mutex
-	taken   bool
+	// overlap lets two batches be under way.
+	overlap bool
+
+	mu       sync.Mutex
+	underWay int
 	waiting []*member
 }
 
 // join returns a batch that the member's caller must commit and then release. It returns none if another caller has done so.
 func (q *queue) join(m *member) (members []*member, release func()) {
+	m.turn = make(chan []*member, 1)
 	q.mu.Lock()
-	if !q.taken {
-		q.taken = true
-		members = []*member{m}
-	} else {
-		m.turn = make(chan []*member, 1)
-		q.waiting = append(q.waiting, m)
-	}
+	q.waiting = append(q.waiting, m)
+	q.start()
 	q.mu.Unlock()
-	if members == nil {
-		if members = <-m.turn; members == nil {
-			return nil, nil
-		}
+	if members = <-m.turn; members == nil {
+		return nil, nil
 	}
 	overdue := time.AfterFunc(maxTurn, q.next)
 	return members, func() {
@@ -73,11 +72,17 @@ func (q *queue) join(m *member) (members []*member, release func()) {
 func (q *queue) next() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if len(q.waiting) == 0 {
-		q.taken = false
+	q.underWay--
+	q.start()
+}
+
+// start gives those who wait a turn, if one is due.
+func (q *queue) start() {
+	if first, second := q.underWay == 0 && len(q.waiting) > 0, q.underWay == 1 && q.overlap && len(q.waiting) >= crowd; !first && !second {
 		return
 	}
 	members := slices.Clone(q.waiting[:min(len(q.waiting), maxBatch)])
 	q.waiting = slices.Delete(q.waiting, 0, len(members))
+	q.underWay++
 	members[0].turn <- members
 }
