@@ -68,6 +68,8 @@ require (
 	mvdan.cc/sh/v3 v3.14.1
 )
 
+require github.com/klauspost/compress v1.20.4
+
 require (
 	cel.dev/expr v0.25.1 // indirect
 	github.com/agext/levenshtein v1.2.3 // indirect

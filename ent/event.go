@@ -10,6 +10,7 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/dialect/sql"
 	"github.com/andon/andon/ent/event"
+	"github.com/andon/andon/internal/base/packed"
 )
 
 // Event is the model entity for the Event schema.
@@ -24,7 +25,7 @@ type Event struct {
 	// Type holds the value of the "type" field.
 	Type string `json:"type,omitempty"`
 	// Jws holds the value of the "jws" field.
-	Jws string `json:"jws,omitempty"`
+	Jws packed.JWS `json:"jws,omitempty"`
 	// CreatedAt holds the value of the "created_at" field.
 	CreatedAt    time.Time `json:"created_at,omitempty"`
 	selectValues sql.SelectValues
@@ -35,9 +36,11 @@ func (*Event) scanValues(columns []string) ([]any, error) {
 	values := make([]any, len(columns))
 	for i := range columns {
 		switch columns[i] {
+		case event.FieldJws:
+			values[i] = new(packed.JWS)
 		case event.FieldSeq:
 			values[i] = new(sql.NullInt64)
-		case event.FieldID, event.FieldSubject, event.FieldType, event.FieldJws:
+		case event.FieldID, event.FieldSubject, event.FieldType:
 			values[i] = new(sql.NullString)
 		case event.FieldCreatedAt:
 			values[i] = new(sql.NullTime)
@@ -81,10 +84,10 @@ func (_m *Event) assignValues(columns []string, values []any) error {
 				_m.Type = value.String
 			}
 		case event.FieldJws:
-			if value, ok := values[i].(*sql.NullString); !ok {
+			if value, ok := values[i].(*packed.JWS); !ok {
 				return fmt.Errorf("unexpected type %T for field jws", values[i])
-			} else if value.Valid {
-				_m.Jws = value.String
+			} else if value != nil {
+				_m.Jws = *value
 			}
 		case event.FieldCreatedAt:
 			if value, ok := values[i].(*sql.NullTime); !ok {
@@ -131,7 +134,7 @@ func (_m *Event) String() string {
 	builder.WriteString(_m.Type)
 	builder.WriteString(", ")
 	builder.WriteString("jws=")
-	builder.WriteString(_m.Jws)
+	builder.WriteString(fmt.Sprintf("%v", _m.Jws))
 	builder.WriteString(", ")
 	builder.WriteString("created_at=")
 	builder.WriteString(_m.CreatedAt.Format(time.ANSIC))

@@ -945,7 +945,7 @@ func (r *Event) Cells() []Cell {
 		{event.FieldSubject, string(r.Subject)},
 		{event.FieldSeq, int64(r.Seq)},
 		{event.FieldType, string(r.Type)},
-		{event.FieldJws, string(r.Jws)},
+		{event.FieldJws, r.Jws},
 		{event.FieldCreatedAt, r.CreatedAt},
 	}
 }
@@ -964,7 +964,7 @@ func (r *Event) Changes(snapshot Row) (changed, expected []Cell) {
 		changed = append(changed, Cell{event.FieldType, string(r.Type)})
 	}
 	if r.Jws != before.Jws {
-		changed = append(changed, Cell{event.FieldJws, string(r.Jws)})
+		changed = append(changed, Cell{event.FieldJws, r.Jws})
 	}
 	if r.CreatedAt != before.CreatedAt {
 		changed = append(changed, Cell{event.FieldCreatedAt, r.CreatedAt})

@@ -63,8 +63,12 @@ func (r userResolver) Tokens(ctx context.Context, user *ent.User) ([]*ent.Token,
 	return r.Engine.Tokens.TokensOf(ctx, user)
 }
 
+func (signedEventResolver) Jws(_ context.Context, row *ent.Event) (string, error) {
+	return string(row.Jws), nil
+}
+
 func (signedEventResolver) Person(_ context.Context, row *ent.Event) (*chain.Person, error) {
-	signed, err := evidence.ReadStored(row.Jws)
+	signed, err := evidence.ReadStored(string(row.Jws))
 	return personOf(signed), err
 }
 
@@ -72,7 +76,7 @@ func (signedEventResolver) Person(_ context.Context, row *ent.Event) (*chain.Per
 func (r cardResolver) EditedBy(ctx context.Context, card *ent.Card) (*chain.Person, error) {
 	edits, err := r.Store.Read.Event.Query().Where(event.Subject(card.PieceID), event.Type("card.edited")).Order(ent.Desc(event.FieldSeq)).All(ctx)
 	for _, edit := range edits {
-		if signed, err := evidence.ReadStored(edit.Jws); err != nil || signed.Data.Text("cardId") == card.ID {
+		if signed, err := evidence.ReadStored(string(edit.Jws)); err != nil || signed.Data.Text("cardId") == card.ID {
 			return personOf(signed), err
 		}
 	}

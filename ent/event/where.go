@@ -7,6 +7,7 @@ import (
 
 	"entgo.io/ent/dialect/sql"
 	"github.com/andon/andon/ent/predicate"
+	"github.com/andon/andon/internal/base/packed"
 )
 
 // ID filters vertices based on their ID field.
@@ -80,7 +81,7 @@ func Type(v string) predicate.Event {
 }
 
 // Jws applies equality check predicate on the "jws" field. It's identical to JwsEQ.
-func Jws(v string) predicate.Event {
+func Jws(v packed.JWS) predicate.Event {
 	return predicate.Event(sql.FieldEQ(FieldJws, v))
 }
 
@@ -260,68 +261,73 @@ func TypeContainsFold(v string) predicate.Event {
 }
 
 // JwsEQ applies the EQ predicate on the "jws" field.
-func JwsEQ(v string) predicate.Event {
+func JwsEQ(v packed.JWS) predicate.Event {
 	return predicate.Event(sql.FieldEQ(FieldJws, v))
 }
 
 // JwsNEQ applies the NEQ predicate on the "jws" field.
-func JwsNEQ(v string) predicate.Event {
+func JwsNEQ(v packed.JWS) predicate.Event {
 	return predicate.Event(sql.FieldNEQ(FieldJws, v))
 }
 
 // JwsIn applies the In predicate on the "jws" field.
-func JwsIn(vs ...string) predicate.Event {
+func JwsIn(vs ...packed.JWS) predicate.Event {
 	return predicate.Event(sql.FieldIn(FieldJws, vs...))
 }
 
 // JwsNotIn applies the NotIn predicate on the "jws" field.
-func JwsNotIn(vs ...string) predicate.Event {
+func JwsNotIn(vs ...packed.JWS) predicate.Event {
 	return predicate.Event(sql.FieldNotIn(FieldJws, vs...))
 }
 
 // JwsGT applies the GT predicate on the "jws" field.
-func JwsGT(v string) predicate.Event {
+func JwsGT(v packed.JWS) predicate.Event {
 	return predicate.Event(sql.FieldGT(FieldJws, v))
 }
 
 // JwsGTE applies the GTE predicate on the "jws" field.
-func JwsGTE(v string) predicate.Event {
+func JwsGTE(v packed.JWS) predicate.Event {
 	return predicate.Event(sql.FieldGTE(FieldJws, v))
 }
 
 // JwsLT applies the LT predicate on the "jws" field.
-func JwsLT(v string) predicate.Event {
+func JwsLT(v packed.JWS) predicate.Event {
 	return predicate.Event(sql.FieldLT(FieldJws, v))
 }
 
 // JwsLTE applies the LTE predicate on the "jws" field.
-func JwsLTE(v string) predicate.Event {
+func JwsLTE(v packed.JWS) predicate.Event {
 	return predicate.Event(sql.FieldLTE(FieldJws, v))
 }
 
 // JwsContains applies the Contains predicate on the "jws" field.
-func JwsContains(v string) predicate.Event {
-	return predicate.Event(sql.FieldContains(FieldJws, v))
+func JwsContains(v packed.JWS) predicate.Event {
+	vc := string(v)
+	return predicate.Event(sql.FieldContains(FieldJws, vc))
 }
 
 // JwsHasPrefix applies the HasPrefix predicate on the "jws" field.
-func JwsHasPrefix(v string) predicate.Event {
-	return predicate.Event(sql.FieldHasPrefix(FieldJws, v))
+func JwsHasPrefix(v packed.JWS) predicate.Event {
+	vc := string(v)
+	return predicate.Event(sql.FieldHasPrefix(FieldJws, vc))
 }
 
 // JwsHasSuffix applies the HasSuffix predicate on the "jws" field.
-func JwsHasSuffix(v string) predicate.Event {
-	return predicate.Event(sql.FieldHasSuffix(FieldJws, v))
+func JwsHasSuffix(v packed.JWS) predicate.Event {
+	vc := string(v)
+	return predicate.Event(sql.FieldHasSuffix(FieldJws, vc))
 }
 
 // JwsEqualFold applies the EqualFold predicate on the "jws" field.
-func JwsEqualFold(v string) predicate.Event {
-	return predicate.Event(sql.FieldEqualFold(FieldJws, v))
+func JwsEqualFold(v packed.JWS) predicate.Event {
+	vc := string(v)
+	return predicate.Event(sql.FieldEqualFold(FieldJws, vc))
 }
 
 // JwsContainsFold applies the ContainsFold predicate on the "jws" field.
-func JwsContainsFold(v string) predicate.Event {
-	return predicate.Event(sql.FieldContainsFold(FieldJws, v))
+func JwsContainsFold(v packed.JWS) predicate.Event {
+	vc := string(v)
+	return predicate.Event(sql.FieldContainsFold(FieldJws, vc))
 }
 
 // CreatedAtEQ applies the EQ predicate on the "created_at" field.

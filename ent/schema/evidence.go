@@ -4,6 +4,8 @@ import (
 	"entgo.io/ent"
 	"entgo.io/ent/schema/field"
 	"entgo.io/ent/schema/index"
+
+	"github.com/andon/andon/internal/base/packed"
 )
 
 // Event is one signed link in a subject's chain. It is never rewritten.
@@ -16,7 +18,7 @@ func (Event) Fields() []ent.Field {
 		key("subject"),
 		count("seq"),
 		text("type"),
-		text("jws"), // the very bytes that were signed
+		field.Text("jws").GoType(packed.JWS("")),
 		instant("created_at"),
 	}
 }

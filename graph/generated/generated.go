@@ -352,6 +352,8 @@ type ScanAlertResolver interface {
 	Decision(ctx context.Context, obj *ent.Alert) (*ent.Decision, error)
 }
 type SignedEventResolver interface {
+	Jws(ctx context.Context, obj *ent.Event) (string, error)
+
 	Person(ctx context.Context, obj *ent.Event) (*chain.Person, error)
 }
 type StationResolver interface {
@@ -27854,7 +27856,7 @@ func (ec *executionContext) _SignedEvent_jws(ctx context.Context, field graphql.
 			return ec.fieldContext_SignedEvent_jws(ctx, field)
 		},
 		func(ctx context.Context) (any, error) {
-			return obj.Jws, nil
+			return ec.Resolvers.SignedEvent().Jws(ctx, obj)
 		},
 		nil,
 		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
@@ -27865,7 +27867,7 @@ func (ec *executionContext) _SignedEvent_jws(ctx context.Context, field graphql.
 	)
 }
 func (ec *executionContext) fieldContext_SignedEvent_jws(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
-	return graphql.NewScalarFieldContext("SignedEvent", field, false, false, "String")
+	return graphql.NewScalarFieldContext("SignedEvent", field, true, true, "String")
 }
 
 func (ec *executionContext) _SignedEvent_createdAt(ctx context.Context, field graphql.CollectedField, obj *ent.Event) (ret graphql.Marshaler) {

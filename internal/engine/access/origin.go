@@ -60,7 +60,7 @@ func (t *Tokens) originsOf(ctx context.Context, db *ent.Client, rows ...*ent.Tok
 	}
 	read := make(origins, len(firsts))
 	for _, first := range firsts {
-		if read[first.Subject], err = readOrigin(first.Jws); err != nil {
+		if read[first.Subject], err = readOrigin(string(first.Jws)); err != nil {
 			return nil, fmt.Errorf("read who made %s: %w", first.Subject, err)
 		}
 	}

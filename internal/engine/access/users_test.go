@@ -42,7 +42,7 @@ func signedBy(t *testing.T, w *World, subject, eventType string) chain.Person {
 	t.Helper()
 	rows := w.Server.Engine().Store.Read.Event.Query().Where(event.Subject(subject), event.Type(eventType)).Order(event.BySeq()).AllX(t.Context())
 	require.NotEmpty(t, rows, eventType)
-	return Must(evidence.ReadStored(rows[len(rows)-1].Jws))(t).Person
+	return Must(evidence.ReadStored(string(rows[len(rows)-1].Jws)))(t).Person
 }
 
 func requireSound(t *testing.T, w *World) {

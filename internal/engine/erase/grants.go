@@ -34,7 +34,7 @@ func grantsFrom(ctx context.Context, db *ent.Client, runs predicate.Run) (ids []
 		return nil, err
 	}
 	for _, created := range creations {
-		data, err := evidence.DataOf(created.Jws)
+		data, err := evidence.DataOf(string(created.Jws))
 		if err != nil {
 			return nil, err
 		}

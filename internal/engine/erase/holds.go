@@ -46,13 +46,12 @@ func (s *Service) blankHolds(ctx context.Context, order *ent.WorkOrder) error {
 
 // holdsOf reads the pieces' chains, since no row remembers a hold that has ended.
 func holdsOf(ctx context.Context, db *ent.Client, order *ent.WorkOrder) (ids []string, _ error) {
-	excuses, err := db.Event.Query().Where(among(event.FieldSubject, entpiece.Table, entpiece.OrderID(order.ID)), event.Type("card.excused")).
-		Select(event.FieldJws).Strings(ctx)
+	excuses, err := db.Event.Query().Where(among(event.FieldSubject, entpiece.Table, entpiece.OrderID(order.ID)), event.Type("card.excused")).All(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for _, jws := range excuses {
-		data, err := evidence.DataOf(jws)
+	for _, excuse := range excuses {
+		data, err := evidence.DataOf(string(excuse.Jws))
 		if err != nil {
 			return nil, err
 		}

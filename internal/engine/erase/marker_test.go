@@ -17,6 +17,7 @@ import (
 
 	"github.com/andon/andon/client"
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/base/packed"
 	"github.com/andon/andon/internal/engine/erase/columns"
 	"github.com/andon/andon/internal/llm"
 	"github.com/andon/andon/internal/llm/llmtest"
@@ -80,7 +81,9 @@ func columnsWith(t *testing.T, w *World, text string) (found []string) {
 			for i, name := range names {
 				cell := cells[i].(*sql.NullString).String
 				if name == "jws" {
-					cell = string(Must(base64.RawURLEncoding.DecodeString(strings.Split(cell, ".")[1]))(t))
+					var jws packed.JWS
+					require.NoError(t, jws.Scan(cell))
+					cell = string(Must(base64.RawURLEncoding.DecodeString(strings.Split(string(jws), ".")[1]))(t))
 				}
 				if strings.Contains(strings.ToLower(cell), text) {
 					found = append(found, table.Name+"."+name)

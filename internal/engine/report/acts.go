@@ -72,7 +72,7 @@ func readActs(ctx context.Context, db *ent.Client, query *ent.EventQuery) ([]act
 	}
 	acts, names := make([]act, len(rows)), map[string]string{}
 	for i, row := range rows {
-		if acts[i].Event, err = evidence.ReadStored(row.Jws); err != nil {
+		if acts[i].Event, err = evidence.ReadStored(string(row.Jws)); err != nil {
 			return nil, err
 		}
 		acts[i].At, names[acts[i].Actor] = row.CreatedAt, ""

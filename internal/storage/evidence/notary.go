@@ -14,6 +14,7 @@ import (
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/publickey"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/packed"
 	"github.com/andon/andon/internal/storage/evidence/chain"
 	"github.com/andon/andon/internal/storage/store"
 )
@@ -75,7 +76,7 @@ func (n *Notary) Sign(ctx context.Context, tx *store.Tx, facts []store.Fact) err
 			return fmt.Errorf("%s of %s: %w", fact.Type, fact.Subject, err)
 		}
 		subject.ExtendChain(chain.Link(jws))
-		tx.Add(&ent.Event{ID: domain.EventID.New(), Subject: fact.Subject, Seq: payload.Seq, Type: fact.Type, Jws: jws, CreatedAt: tx.Now})
+		tx.Add(&ent.Event{ID: domain.EventID.New(), Subject: fact.Subject, Seq: payload.Seq, Type: fact.Type, Jws: packed.JWS(jws), CreatedAt: tx.Now})
 	}
 	return nil
 }

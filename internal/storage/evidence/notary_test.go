@@ -66,7 +66,7 @@ func chains(t *testing.T, w *World) map[string][]signed {
 	keys, bySubject, links := publishedKeys(t, w), map[string][]signed{}, map[string]string{}
 	for _, row := range Must(w.Server.Engine().Store.Read.Event.Query().Order(ent.Asc(event.FieldSeq)).All(t.Context()))(t) {
 		var payload signed
-		require.NoError(t, json.Unmarshal(Must(verify(row.Jws, keys))(t), &payload))
+		require.NoError(t, json.Unmarshal(Must(verify(string(row.Jws), keys))(t), &payload))
 		require.Equal(t, signed{
 			V: 1, Seq: len(bySubject[row.Subject]) + 1, Subject: row.Subject, Prev: links[row.Subject], Type: row.Type,
 			Actor: payload.Actor, At: row.CreatedAt.UTC(), Data: payload.Data,

@@ -55,7 +55,7 @@ func (c *checker) readChain(ctx context.Context, of ent.Subject) ([]event, error
 	if err != nil {
 		return nil, err
 	}
-	if length, link := of.ChainEnd(); length != len(stored) || (length > 0 && link != chain.Link(stored[length-1].Jws)) {
+	if length, link := of.ChainEnd(); length != len(stored) || (length > 0 && link != chain.Link(string(stored[length-1].Jws))) {
 		c.failf(EvidenceHolds, subject, "has a chain of %d events, which does not end where its row says, at event %d", len(stored), length)
 	}
 	if len(stored) == 0 {
@@ -64,7 +64,7 @@ func (c *checker) readChain(ctx context.Context, of ent.Subject) ([]event, error
 	c.Events += len(stored)
 	signed := make([]string, len(stored))
 	for i, row := range stored {
-		signed[i] = row.Jws
+		signed[i] = string(row.Jws)
 	}
 	read, flaw := chain.Read(subject, signed, c.keys)
 	if flaw != nil {

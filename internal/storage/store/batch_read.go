@@ -10,9 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/lib/pq"
 
 	"github.com/andon/andon/ent"
 )
@@ -64,20 +61,6 @@ func (b *batch) QueryContext(ctx context.Context, query string, args ...any) (*s
 	return m.tx.store.replayer.QueryContext(ctx, "", asked)
 }
 
-func arrayTypeOf(value any) string {
-	switch value.(type) {
-	case string:
-		return "text[]"
-	case int64:
-		return "bigint[]"
-	case bool:
-		return "boolean[]"
-	case time.Time:
-		return "timestamptz[]"
-	}
-	return ""
-}
-
 // serveReads sends one statement for each query that members wait for.
 func serveReads(ctx context.Context, on *ent.Client, waiting []*member) error {
 	for i, first := range waiting {
@@ -123,17 +106,6 @@ func readAll(ctx context.Context, on *ent.Client, reads []*read) error {
 		r.rows = append(r.rows, row[1:])
 	}
 	return nil
-}
-
-func arrayOf[T any](from []T, element func(T) any) any {
-	elements := make([]any, len(from))
-	for i, each := range from {
-		elements[i] = element(each)
-		if text, ok := elements[i].(string); ok {
-			elements[i] = Storable(text)
-		}
-	}
-	return pq.Array(elements)
 }
 
 var parameter = regexp.MustCompile(`\$(\d+)`)

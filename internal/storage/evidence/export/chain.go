@@ -43,7 +43,7 @@ func (e Exporter) subject(ctx context.Context, subject string) (c Chain, err err
 	} else if c.Events, err = e.batch(ctx, subject, 0, last.Seq); err != nil {
 		return c, err
 	}
-	if c.Head, err = e.Notary.Head(subject, last.Seq, last.Jws, at); err != nil || !e.Disclose {
+	if c.Head, err = e.Notary.Head(subject, last.Seq, string(last.Jws), at); err != nil || !e.Disclose {
 		return c, err
 	}
 	signed := map[string]bool{}
@@ -86,9 +86,13 @@ func (e Exporter) eventsUpTo(last *ent.Event, reader Reader) iter.Seq2[string, e
 }
 
 func (e Exporter) batch(ctx context.Context, subject string, after, through int) ([]string, error) {
-	events, err := e.Store.Read.Event.Query().Where(event.Subject(subject), event.SeqGT(after), event.SeqLTE(through)).
-		Order(event.BySeq()).Select(event.FieldJws).Strings(ctx)
-	return append([]string{}, events...), err
+	rows, err := e.Store.Read.Event.Query().Where(event.Subject(subject), event.SeqGT(after), event.SeqLTE(through)).
+		Order(event.BySeq()).Select(event.FieldJws).All(ctx)
+	events := make([]string, len(rows))
+	for i, row := range rows {
+		events[i] = string(row.Jws)
+	}
+	return events, err
 }
 
 // MarshalJSONTo writes a [chain.Export]. If a read fails, the JSON is left unfinished.
