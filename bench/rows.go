@@ -28,6 +28,7 @@ func rows() []row {
 		{name: "action-16", measure: actionRate(16, measure.AtLeast(2), measure.AtLeast(2.5))},
 		{name: "action-64", measure: actionRate(64, measure.AtLeast(2.5), measure.Target{})},
 		{name: "action-single", measure: actionLatency},
+		{name: "stored", measure: storedBytes},
 		{name: "card-large", measure: cardRate(1, 1000)},
 		{name: "card-small", measure: cardRate(80, 5)},
 		{name: "fanout-one", measure: fanOut(1)},

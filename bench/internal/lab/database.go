@@ -63,6 +63,21 @@ func (d *Database) Open(writers int) (*sql.DB, error) {
 	return db, nil
 }
 
+// Size returns the bytes that tables and indexes take. It leaves out the log of writes, which is used again.
+func (d *Database) Size(ctx context.Context) (bytes int64, err error) {
+	query := "SELECT pg_database_size(current_database())"
+	if d.Store == SQLite {
+		query = "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size"
+	}
+	db, err := d.Open(1)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { _ = db.Close() }() // It has only read.
+	err = db.QueryRowContext(ctx, query).Scan(&bytes)
+	return bytes, err
+}
+
 // Analyze gives PostgreSQL's planner statistics now, which autovacuum would do at some point
 // in the first minute. SQLite is left as its user keeps it.
 func (l *Lab) Analyze(ctx context.Context) error {
