@@ -36,6 +36,8 @@ func rows() []row {
 		{name: "history", measure: withHistory, note: historyNote},
 		{name: "growth-run", measure: inALongRun},
 		{name: "growth-order", measure: inALargeOrder},
+		{name: "growth-card", measure: onALargeCard},
+		{name: "growth-waiting", measure: withWorkersWaiting},
 		{name: "hook", measure: hookProcess},
 		{name: "idle", measure: idle},
 	}

@@ -65,7 +65,7 @@ func loadFor(ctx context.Context, tx *store.Tx, factories *factory.Registry, run
 	}
 	a := Accounts{Run: run, Policy: current.Definition.Policies[run.Policy], factory: current}
 	if run.OrderID != "" {
-		if a.Order, err = store.Get(ctx, tx, run.OrderID, tx.WorkOrder.Get); err != nil {
+		if a.Order, err = tx.OrderOutline(ctx, run.OrderID); err != nil {
 			return a, err
 		}
 	}

@@ -57,9 +57,11 @@ func (b Briefing) opening(messages prompt.Keep) []prompt.Line {
 // briefing describes the run to an agent, with up to so many of its earlier attempts.
 func (a *lockedAttempt) briefing(ctx context.Context, agent inference.Persona, in policy.Situation, attempts int) (b Briefing, err error) {
 	b = Briefing{Instructions: agent.Instructions, Memory: inference.NotesOf(agent.Notes), Task: a.run.Task, Messages: a.run.Messages}
-	if in.Card != nil {
-		b.Input = in.Card.Input
+	card, err := a.cardText(ctx)
+	if err != nil {
+		return b, err
 	}
+	b.Input = card.Input
 	if in.Observation != nil {
 		if err := json.Unmarshal(in.Observation, &b.Seen); err != nil {
 			return b, err

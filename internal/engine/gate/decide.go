@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/andon/andon/ent"
+	entcard "github.com/andon/andon/ent/card"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/spec/loop"
@@ -196,8 +197,8 @@ func (a *lockedAttempt) situation(ctx context.Context) (in policy.Situation, err
 		card *ent.Card
 		seen *ent.Observation
 	)
-	if a.run.CardID != "" {
-		if card, err = store.Get(ctx, a.tx, a.run.CardID, a.tx.Card.Get); err != nil {
+	if a.policies.readCard() {
+		if card, err = a.cardText(ctx); err != nil {
 			return in, err
 		}
 	}
@@ -207,6 +208,14 @@ func (a *lockedAttempt) situation(ctx context.Context) (in policy.Situation, err
 		seen, err = a.tx.Observation.Get(ctx, a.ObservationID)
 	}
 	return situationOf(a.run, card, seen), err
+}
+
+// cardText reads the title and the input of the run's card, and not its artifacts. Both are empty if the run has no card.
+func (a *lockedAttempt) cardText(ctx context.Context) (*ent.Card, error) {
+	if a.run.CardID == "" {
+		return &ent.Card{}, nil
+	}
+	return a.tx.Card.Query().Where(entcard.ID(a.run.CardID)).Select(entcard.FieldTitle, entcard.FieldInput).Only(ctx)
 }
 
 // noteRuling records hard policy's word once, and again only if it changed while a guardian was asked.

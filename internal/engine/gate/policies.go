@@ -27,6 +27,10 @@ type policies []policyVersion
 
 func (all policies) current() policyVersion { return all[0] }
 
+func (all policies) readCard() bool {
+	return slices.ContainsFunc(all, func(version policyVersion) bool { return version.ReadsCard() })
+}
+
 // receiptWithin is zero if the policy has been removed.
 func (all policies) receiptWithin() time.Duration {
 	if all.current().Policy == nil {
@@ -123,12 +127,15 @@ func exactly(proposal *domain.Proposal) policy.Proposal {
 	return policy.Proposal{Action: proposal.Action, Arguments: proposal.Arguments, Digest: proposal.ActionDigest}
 }
 
-// situationOf is what rules can see besides the proposal. The card and the observation may be nil.
+// situationOf is what rules can see besides the proposal. The observation may be nil, and so may a card that no rule reads.
 func situationOf(run *ent.Run, card *ent.Card, seen *ent.Observation) policy.Situation {
 	in := policy.Situation{Workspace: run.Workspace, Contained: run.Contained}
-	if card != nil {
+	if run.CardID != "" {
 		at := definition.ParseRoute(run.Station, "")
-		in.Card = &expression.Card{Title: card.Title, Input: card.Input, Workflow: at.Workflow, Station: at.Station}
+		in.Card = &expression.Card{Workflow: at.Workflow, Station: at.Station, Unread: card == nil}
+		if card != nil {
+			in.Card.Title, in.Card.Input = card.Title, card.Input
+		}
 	}
 	if seen != nil {
 		in.Observation = seen.Content

@@ -120,13 +120,11 @@ func (a *lockedAttempt) recoverWhole(ctx context.Context) (bool, error) {
 	if a.Proposal == nil || a.whole != nil && a.whole.ActionDigest == a.Proposal.ActionDigest {
 		return true, nil
 	}
-	in, err := a.situation(ctx)
+	card, err := a.cardText(ctx)
 	if err != nil {
 		return false, err
 	}
-	if in.Card != nil {
-		a.secrets.JSON(in.Card.Input) // To learn its secrets.
-	}
+	a.secrets.JSON(card.Input) // To learn its secrets.
 	restored, _ := unmask(a.secrets, a.Proposal.Action, a.Proposal.Arguments) // The digest tells whether that worked.
 	exact, _ := policy.NewProposal(a.Proposal.Action, restored)
 	if exact.Digest != a.Proposal.ActionDigest {

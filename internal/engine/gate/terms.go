@@ -10,7 +10,6 @@ import (
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/total"
 	"github.com/andon/andon/internal/spec/policy"
-	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
 
@@ -75,7 +74,7 @@ func (a *lockedAttempt) ordererID(ctx context.Context) (string, error) {
 	if a.run.OrderID == "" {
 		return a.run.StarterID, nil
 	}
-	order, err := store.Get(ctx, a.tx, a.run.OrderID, a.tx.WorkOrder.Get)
+	order, err := a.tx.OrderOutline(ctx, a.run.OrderID)
 	if err != nil {
 		return "", err
 	}

@@ -27,10 +27,7 @@ func Lock(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := tx.Enter(ctx, ScopeOf(located)); err != nil {
-		return nil, err
-	}
-	run, err := store.Get(ctx, tx, id, tx.Run.Get)
+	run, err := tx.EnterRun(ctx, ScopeOf(located), id)
 	if err == nil && run.ErasedAt != nil {
 		columns.KeepBlank(tx, run)
 	}
@@ -72,6 +69,16 @@ func LockOwn(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
 	}
 	noteRequest(run, tx.Now)
 	return run, nil
+}
+
+// LockOwnWithCard is [LockOwn] for a change that will move the run's card. It reads the whole piece in the same statement.
+func LockOwnWithCard(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error) {
+	if located := access.From(ctx).Located; located != nil && located.ID == id {
+		if _, err := tx.Enter(ctx, ScopeOf(located)); err != nil {
+			return nil, err
+		}
+	}
+	return LockOwn(ctx, tx, id)
 }
 
 // RequireRunning refuses a run that its holder may not change now.

@@ -11,6 +11,7 @@ import (
 	"github.com/andon/andon/internal/base/excerpt"
 	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/engine/runlog"
+	"github.com/andon/andon/internal/engine/runs"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
@@ -23,7 +24,7 @@ type LogRequest struct {
 
 // AppendLog takes output from a run's holder, whatever has become of the run.
 func (s *Service) AppendLog(ctx context.Context, request LogRequest) (*ent.Run, error) {
-	return s.report(ctx, request.RunID, nil, &request.Log, func(context.Context, *store.Tx, *ent.Run, budget.Accounts) error { return nil })
+	return s.report(ctx, runs.LockOwn, request.RunID, nil, &request.Log, func(context.Context, *store.Tx, *ent.Run, budget.Accounts) error { return nil })
 }
 
 // spentMore compares two totals of one run, which never go down.

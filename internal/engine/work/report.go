@@ -31,7 +31,7 @@ type Heartbeat struct {
 
 // Heartbeat keeps a lease. On a paused run it succeeds, so that the worker learns of the pause.
 func (s *Service) Heartbeat(ctx context.Context, beat Heartbeat) (*ent.Run, error) {
-	return s.report(ctx, beat.RunID, beat.Usage, beat.Log, func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
+	return s.report(ctx, runs.LockOwn, beat.RunID, beat.Usage, beat.Log, func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
 		if run.Status == domain.RunPaused {
 			return nil
 		}
@@ -93,7 +93,7 @@ func (s *Service) Complete(ctx context.Context, result Result) (*ent.Run, error)
 		})
 	})
 	ctx = s.Store.SearchAhead(ctx, result.Artifacts)
-	run, err := s.report(ctx, result.RunID, result.Usage, runlog.Closing(result.Log), func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
+	run, err := s.report(ctx, runs.LockOwnWithCard, result.RunID, result.Usage, runlog.Closing(result.Log), func(ctx context.Context, tx *store.Tx, run *ent.Run, accounts budget.Accounts) error {
 		if result.Withdraw && recovery.CanWithdraw(run) {
 			if err := recovery.Withdraw(ctx, tx, run, "its agent has finished"); err != nil {
 				return err
@@ -145,7 +145,7 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 		failed *ent.Card
 		probed bool
 	)
-	run, err := s.report(ctx, report.RunID, report.Usage, runlog.Closing(report.Log), concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
+	run, err := s.report(ctx, runs.LockOwnWithCard, report.RunID, report.Usage, runlog.Closing(report.Log), concluding(func(ctx context.Context, tx *store.Tx, run *ent.Run) error {
 		// A card's failure meets the ladder, and its next run asks again. Nobody would hear of this one.
 		if approval := runs.OutstandingApproval(run); approval != nil && run.CardID == "" {
 			return recovery.ReturnApproval(ctx, tx, run, *approval, "the agent failed first, with "+report.Code)
@@ -174,6 +174,9 @@ func (s *Service) Fail(ctx context.Context, report FailureReport) (*ent.Run, err
 	return run, err
 }
 
+// runLock locks the caller's run, and loads as much around it as a report needs.
+type runLock func(ctx context.Context, tx *store.Tx, id string) (*ent.Run, error)
+
 // reported is the change that a holder's report makes to its locked run.
 type reported func(context.Context, *store.Tx, *ent.Run, budget.Accounts) error
 
@@ -191,7 +194,7 @@ func concluding(change func(context.Context, *store.Tx, *ent.Run) error) reporte
 }
 
 // report applies what a run's holder says. Its usage and its output count whatever has become of the run.
-func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageInput, output *runlog.Batch, change reported) (run *ent.Run, err error) {
+func (s *Service) report(ctx context.Context, lock runLock, runID string, usage *budget.UsageInput, output *runlog.Batch, change reported) (run *ent.Run, err error) {
 	totals, err := usage.Parse()
 	if err != nil {
 		return nil, err
@@ -202,7 +205,7 @@ func (s *Service) report(ctx context.Context, runID string, usage *budget.UsageI
 	}
 	var reviewCapOf string
 	err = s.Store.UpdateBatched(ctx, store.Reports, func(ctx context.Context, tx *store.Tx) error {
-		if run, err = runs.LockOwn(ctx, tx, runID); err != nil {
+		if run, err = lock(ctx, tx, runID); err != nil {
 			return err
 		}
 		s.Workers.See(presence.HolderOf(run), tx.Now)

@@ -124,6 +124,8 @@ type Card struct {
 	// Input reads as {} if there is none.
 	Input             json.RawMessage
 	Workflow, Station string
+	// Unread is set if Title and Input were not loaded. An expression that reads either then fails.
+	Unread bool
 }
 
 // CardRecord is the type of `card`.
@@ -137,6 +139,9 @@ func CardRecord() Record {
 func (c *Card) Values() Values {
 	if c == nil {
 		return Values{}
+	}
+	if c.Unread {
+		return Values{"workflow": c.Workflow, "station": c.Station}
 	}
 	return Values{"title": c.Title, "input": Object(c.Input), "workflow": c.Workflow, "station": c.Station}
 }

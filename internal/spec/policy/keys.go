@@ -29,6 +29,7 @@ func Type(agent keys.Type[string]) keys.Type[*Policy] {
 	return keys.Object(func(p *Policy) keys.Table { return p.keys(agent) }).Then(func(p *Policy) {
 		// The digest reads no agent, and keeping their reader would keep the whole document.
 		p.digest = sync.OnceValue(func() string { return p.keys(keys.Label).Outline().Digest() })
+		p.readsCard = sync.OnceValue(p.anyReadsCard)
 	})
 }
 

@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"slices"
 	"time"
 
 	"github.com/andon/andon/internal/base/domain"
@@ -46,7 +47,8 @@ type Policy struct {
 	Rules  []Rule
 	Totals []*Total
 
-	digest func() string
+	digest    func() string
+	readsCard func() bool
 }
 
 // Action is an entry in the catalog.
@@ -116,6 +118,23 @@ func (p *Policy) Digest() string {
 		return ""
 	}
 	return p.digest()
+}
+
+// ReadsCard reports whether a judgment may need the title or the input of the run's card. A nil policy needs neither.
+func (p *Policy) ReadsCard() bool { return p != nil && p.readsCard() }
+
+func (p *Policy) anyReadsCard() bool {
+	var all []*expression.Expression
+	for _, action := range p.Actions {
+		all = append(all, action.Once)
+	}
+	for _, rule := range p.Rules {
+		all = append(all, rule.When)
+	}
+	for _, total := range p.Totals {
+		all = append(all, total.Sum, total.By)
+	}
+	return slices.ContainsFunc(all, func(e *expression.Expression) bool { return !e.ReadsOnly("card", "workflow", "station") })
 }
 
 // Lists reports whether the catalog has the action, by name or through "*". A nil policy lists none.

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/ent/run"
+	"github.com/andon/andon/ent/workorder"
 	"github.com/andon/andon/internal/base/domain"
 )
 
@@ -42,12 +44,53 @@ func (tx *Tx) Enter(ctx context.Context, scope Scope) (*Contents, error) {
 		read, args = ofOrder(), []any{scope.Factory, scope.Order}
 	}
 	contents := &Contents{}
-	if err := read.each(ctx, tx, args, contents.add); err != nil {
+	if err := read.each(ctx, tx, args, func(row ent.Row) { contents.add(tx.rows.hold(row)) }); err != nil {
 		return nil, fmt.Errorf("load %s: %w", args[len(args)-1], err)
 	}
 	slices.SortFunc(contents.Cards, func(a, b *ent.Card) int { return strings.Compare(a.ID, b.ID) })
 	tx.rows.entered = map[Scope]*Contents{scope: contents}
 	return contents, nil
+}
+
+// EnterRun is [Tx.Enter] for a change to one run of the scope. It leaves the piece, its item and its cards unread,
+// so their inputs and artifacts cost nothing, however large. A change that turns out to need them calls Enter then.
+func (tx *Tx) EnterRun(ctx context.Context, scope Scope, id string) (*ent.Run, error) {
+	var err error
+	if scope.Order == "" || scope.Piece == "" {
+		_, err = tx.Enter(ctx, scope)
+	} else {
+		err = tx.enterRunOfPiece(ctx, scope, id)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return Get(ctx, tx, id, tx.Run.Get)
+}
+
+func (tx *Tx) enterRunOfPiece(ctx context.Context, scope Scope, id string) error {
+	if err := tx.Lock(ctx, scope); err != nil || tx.rows.byKey[rowKey{run.Table, id}] != nil {
+		return err
+	}
+	err := ofRunInOrder().each(ctx, tx, []any{scope.Factory, scope.Order, id}, func(row ent.Row) {
+		if order, ok := row.(*ent.WorkOrder); ok {
+			tx.rows.outline = order
+		} else {
+			tx.rows.hold(row)
+		}
+	})
+	if err != nil {
+		return fmt.Errorf("load %s: %w", id, err)
+	}
+	return nil
+}
+
+// OrderOutline returns an order only to be read, such as for its budget. Its goal may be missing, and a change
+// to it may not be written. [Get] always gives the whole row.
+func (tx *Tx) OrderOutline(ctx context.Context, id string) (*ent.WorkOrder, error) {
+	if outline := tx.rows.outline; outline != nil && outline.ID == id && tx.rows.byKey[rowKey{workorder.Table, id}] == nil {
+		return outline, nil
+	}
+	return Get(ctx, tx, id, tx.WorkOrder.Get)
 }
 
 func (c *Contents) add(row ent.Row) {
@@ -75,6 +118,12 @@ var (
 		WHERE factories.name = $1`,
 		&ent.Factory{}, &ent.Run{}, &ent.Permit{}, &ent.Token{})
 
+	ofRunInOrder = joinOf(`factories, work_orders, runs
+		LEFT JOIN permits ON permits.id = runs.open_claim_id
+		LEFT JOIN tokens ON tokens.id = runs.holder_id
+		WHERE factories.name = $1 AND work_orders.id = $2 AND runs.id = $3`,
+		&ent.Factory{}, without{&ent.WorkOrder{}, workorder.FieldGoal}, &ent.Run{}, &ent.Permit{}, &ent.Token{})
+
 	ofOrder = joinOf(`factories, work_orders WHERE factories.name = $1 AND work_orders.id = $2`,
 		&ent.Factory{}, &ent.WorkOrder{})
 
@@ -89,11 +138,17 @@ var (
 		&ent.Factory{}, &ent.WorkOrder{}, &ent.Piece{}, &ent.Item{}, &ent.Card{}, &ent.Run{}, &ent.Permit{}, &ent.Token{})
 )
 
-// join reads whole rows of several tables side by side.
+// join reads rows of several tables side by side.
 type join struct {
 	query string
 	// tables has an empty row of each.
 	tables []ent.Row
+}
+
+// without is a table of a join with one column left unread. Its rows are not whole, so they must not be held.
+type without struct {
+	ent.Row
+	column string
 }
 
 func joinOf(from string, tables ...ent.Row) func() join {
@@ -101,14 +156,18 @@ func joinOf(from string, tables ...ent.Row) func() join {
 		var columns []string
 		for _, table := range tables {
 			for _, column := range table.Columns() {
-				columns = append(columns, table.Table()+`."`+column+`"`)
+				if partial, ok := table.(without); ok && partial.column == column {
+					columns = append(columns, "NULL")
+				} else {
+					columns = append(columns, table.Table()+`."`+column+`"`)
+				}
 			}
 		}
 		return join{"SELECT " + strings.Join(columns, ", ") + " FROM " + from, tables}
 	})
 }
 
-// each has tx hold every row that the join finds, and passes it to found.
+// each passes every row that the join finds to found.
 func (j join) each(ctx context.Context, tx *Tx, args []any, found func(ent.Row)) (err error) {
 	results, err := tx.QueryContext(ctx, j.query, args...)
 	if err != nil {
@@ -122,7 +181,7 @@ func (j join) each(ctx context.Context, tx *Tx, args []any, found func(ent.Row))
 		}
 		for _, row := range rows {
 			if row.RowID() != "" { // An outer join found none.
-				found(tx.rows.hold(row))
+				found(row)
 			}
 		}
 	}

@@ -109,6 +109,8 @@ type rowSet struct {
 	tables  []string
 	// entered is the scope that was last loaded, until a flush may have added to it.
 	entered map[Scope]*Contents
+	// outline is the order of the run that [Tx.EnterRun] loaded, without its goal.
+	outline *ent.WorkOrder
 }
 
 func (s *rowSet) hold(row ent.Row) ent.Row {
