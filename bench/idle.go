@@ -59,7 +59,7 @@ func idle(ctx context.Context, t *trial) ([]measure.Line, error) {
 		return []float64{100 * float64(after[process]-before[process]) / float64(window)}
 	}
 	lines := []measure.Line{
-		measure.Absolute(fmt.Sprintf("Idle, %d workers waiting: of a core", waiting), "%", percent(lab.Server), measure.Under(2)),
+		measure.Absolute(fmt.Sprintf("Idle, %d workers waiting: of a core", waiting), "%", percent(lab.Server), measure.AtMost(1)),
 		measure.Absolute("Idle: resident memory", " MB", []float64{float64(resident) / 1e6}, measure.Under(100)),
 	}
 	if t.store == lab.PostgreSQL {

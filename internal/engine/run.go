@@ -58,7 +58,11 @@ func (e *Engine) Sweep(ctx context.Context) error {
 }
 
 func (e *Engine) sweepDeadlines(ctx context.Context) error {
-	return errors.Join(e.Factories.Sweep(ctx), e.Work.Sweep(ctx), e.Gate.Sweep(ctx), e.Supervisor.Sweep(ctx), e.Notify.Sweep(ctx), e.Work.Workers.Save(ctx, e.Store))
+	due, err := e.Store.Finds(ctx, selectAnyDue, e.Store.Now())
+	if due {
+		err = errors.Join(err, e.Factories.Sweep(ctx), e.Work.Sweep(ctx), e.Gate.Sweep(ctx), e.Supervisor.Sweep(ctx))
+	}
+	return errors.Join(err, e.Notify.Sweep(ctx), e.Work.Workers.Save(ctx, e.Store))
 }
 
 type chore struct {

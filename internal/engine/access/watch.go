@@ -47,9 +47,10 @@ func (t *Tokens) Watch(ctx context.Context) (context.Context, context.CancelFunc
 // ended or a person has been changed, so those are read each time.
 func (t *Tokens) awaitEnd(ctx context.Context, caller Caller, woken <-chan struct{}) error {
 	const never = -1
+	readEachTime := caller.sessionHash != "" || caller.UserID != ""
 	for checkedAt := never; ; {
 		revoked, err := t.countRevoked(ctx)
-		if err != nil || revoked != checkedAt || caller.sessionHash != "" || caller.UserID != "" {
+		if err != nil || revoked != checkedAt || readEachTime {
 			if checkedAt = revoked; err != nil {
 				checkedAt = never
 			}
@@ -63,6 +64,9 @@ func (t *Tokens) awaitEnd(ctx context.Context, caller Caller, woken <-chan struc
 		}
 		if err != nil || wait < recheckEvery {
 			checkedAt = never
+		} else if !readEachTime {
+			// Watches that share a count also share a moment, so an idle process is woken once for all of them.
+			wait = time.Until(time.Now().Add(recheckEvery).Truncate(recheckEvery))
 		}
 		select {
 		case <-woken:

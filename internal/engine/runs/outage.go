@@ -42,18 +42,17 @@ func silent(last int64, now time.Time) bool {
 	return last != 0 && now.Sub(time.UnixMicro(last)) > outageAfter
 }
 
+// An idle server writes only the first mark ever, without which no silence could be told.
+const selectMarkNeeded = `SELECT 1 WHERE
+	EXISTS (SELECT 1 FROM runs WHERE lease_expires_at IS NOT NULL) OR
+	EXISTS (SELECT 1 FROM runs WHERE due_at IS NOT NULL) OR
+	NOT EXISTS (SELECT 1 FROM gauges WHERE id = $1 AND reading <> 0)`
+
 // MarkServing records that a replica is serving. If none has been, every lease and limit on silence gets one
 // fresh term, and every other deadline of a run is put off by as long as the outage lasted.
 func MarkServing(ctx context.Context, db *store.Store) error {
-	timed, err := db.Read.Run.Query().Where(entrun.Or(entrun.LeaseExpiresAtNotNil(), entrun.DueAtNotNil())).Exist(ctx)
-	if err != nil {
+	if needed, err := db.Finds(ctx, selectMarkNeeded, string(lastServing)); !needed || err != nil {
 		return err
-	}
-	if !timed {
-		// An idle server writes only the first mark ever, without which no silence could be told.
-		if last, err := lastServing.Read(ctx, db.Read); err != nil || last != 0 {
-			return err
-		}
 	}
 	return db.Update(ctx, func(ctx context.Context, tx *store.Tx) error {
 		last, err := lastServing.Lock(ctx, tx)

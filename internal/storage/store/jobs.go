@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -95,6 +96,10 @@ const (
 	jobCooldown           = time.Millisecond
 	jobStartRetry         = time.Second
 	jobStopGrace          = 5 * time.Second
+
+	postgresJobPoll = time.Second
+	// sqliteJobPoll can be slow: the one server hears of its own jobs, and only a command on its machine adds others.
+	sqliteJobPoll = 5 * time.Second
 )
 
 type riverDriver = riverdriver.Driver[*sql.Tx]
@@ -118,7 +123,8 @@ type jobs struct {
 	manual []Job
 }
 
-func newJobs(driver riverDriver, config Config) (*jobs, error) {
+// newJobs has River poll at an interval, for the jobs that it has not heard of.
+func newJobs(driver riverDriver, pollEvery time.Duration, config Config) (*jobs, error) {
 	j := &jobs{handlers: map[string]Handler{}, logger: config.Logger}
 	if config.ManualJobs {
 		return j, nil
@@ -132,12 +138,13 @@ func newJobs(driver riverDriver, config Config) (*jobs, error) {
 			slowQueue:          {MaxWorkers: maxSlowJobsAtOnce},
 			outboundQueue:      {MaxWorkers: maxOutboundJobsAtOnce},
 		},
-		Workers:         workers,
-		FetchCooldown:   jobCooldown,
-		JobTimeout:      -1, // A job's own lease bounds it.
-		MaxAttempts:     1,  // Its subject's deadline retries it.
-		SoftStopTimeout: jobStopGrace,
-		Logger:          warningsOnly(config.Logger, j.stopping),
+		Workers:           workers,
+		FetchCooldown:     jobCooldown,
+		FetchPollInterval: pollEvery,
+		JobTimeout:        -1, // A job's own lease bounds it.
+		MaxAttempts:       1,  // Its subject's deadline retries it.
+		SoftStopTimeout:   jobStopGrace,
+		Logger:            warningsOnly(config.Logger, j.stopping),
 	})
 	return j, err
 }
@@ -191,8 +198,13 @@ func (j *jobs) committed(added []Job) {
 		defer j.mu.Unlock()
 		j.manual = append(j.manual, added...)
 	}
+	// Each queue is announced once, or a burst for one could crowd out the news of another.
+	var announced []string
 	for _, job := range added {
-		j.own.announce(job.queue())
+		if queue := job.queue(); !slices.Contains(announced, queue) {
+			announced = append(announced, queue)
+			j.own.announce(queue)
+		}
 	}
 }
 

@@ -3,15 +3,17 @@ package store
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/riverqueue/river/riverdriver"
 )
 
-// newJobsWithoutListening is for a pooler of transactions, through which LISTEN hears nothing.
-// A replica tells itself of the jobs that it has added, and River finds the others' by polling once a second.
-func newJobsWithoutListening(driver riverDriver, config Config) (*jobs, error) {
+// newJobsWithoutListening is for a pooler of transactions, through which LISTEN hears nothing, and for
+// SQLite, where River would listen by sending a query every 50 ms.
+// A replica tells itself of the jobs that it has added, and River finds the others' by polling.
+func newJobsWithoutListening(driver riverDriver, pollEvery time.Duration, config Config) (*jobs, error) {
 	own := make(ownJobs, ownJobsBacklog)
-	j, err := newJobs(unlisteningDriver{driver, own}, config)
+	j, err := newJobs(unlisteningDriver{driver, own}, pollEvery, config)
 	if err == nil {
 		j.own = own
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"log/slog"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -25,10 +26,24 @@ func TestAReplicaThatCannotListenStartsItsOwnJobsWithoutPolling(t *testing.T) {
 	unused, err := newListenerPool(t.Context(), w)
 	require.NoError(t, err)
 	defer unused.Close()
-	s.jobs, err = newJobsWithoutListening(riverdatabasesql.NewWithPgxListener(s.backend.writer, unused), config)
+	s.jobs, err = newJobsWithoutListening(riverdatabasesql.NewWithPgxListener(s.backend.writer, unused), postgresJobPoll, config)
 	require.NoError(t, err)
 
-	// Each job adds the next. At one poll a second, they would take twice the time that they have.
+	runChainOfJobs(t, s)
+	require.Zero(t, unused.Stat().NewConnsCount())
+}
+
+func TestAServerOnSQLiteStartsItsOwnJobsWithoutPolling(t *testing.T) {
+	t.Parallel()
+	s, err := Open(t.Context(), Config{SQLitePath: filepath.Join(t.TempDir(), "andon.db")})
+	require.NoError(t, err)
+	defer func() { require.NoError(t, s.Close()) }()
+	runChainOfJobs(t, s)
+}
+
+// runChainOfJobs has each job add the next. At one poll a second, they would take twice the time that they have.
+func runChainOfJobs(t *testing.T, s *Store) {
+	t.Helper()
 	const chain = 120
 	ctx, finish := context.WithTimeout(t.Context(), chain*time.Second/2)
 	defer finish()
@@ -46,5 +61,4 @@ func TestAReplicaThatCannotListenStartsItsOwnJobsWithoutPolling(t *testing.T) {
 	require.NoError(t, add(ctx, ""))
 	s.RunJobs(ctx)
 	require.ErrorIs(t, ctx.Err(), context.Canceled)
-	require.Zero(t, unused.Stat().NewConnsCount())
 }

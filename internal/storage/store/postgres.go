@@ -84,9 +84,9 @@ func openPostgres(ctx context.Context, config Config) (_ *backend, err error) {
 	b.newJobs = func() (*jobs, error) {
 		driver := riverdatabasesql.NewWithPgxListener(b.writer, listener)
 		if pooling == transactionPooling {
-			return newJobsWithoutListening(driver, config)
+			return newJobsWithoutListening(driver, postgresJobPoll, config)
 		}
-		return newJobs(driver, config)
+		return newJobs(driver, postgresJobPoll, config)
 	}
 	b.room.check = func(ctx context.Context) error { return checkPostgresRoom(ctx, b.reader) }
 	b.close = func() error {

@@ -55,7 +55,10 @@ func openSQLite(ctx context.Context, config Config) (*backend, error) {
 	}
 	b := &backend{dialect: dialect.SQLite, writer: newPool(writing, 1)}
 	b.openReaders(reading, sqliteReaders)
-	b.newJobs, b.close = func() (*jobs, error) { return newJobs(riversqlite.New(b.writer), config) }, b.closePools
+	b.newJobs = func() (*jobs, error) {
+		return newJobsWithoutListening(riversqlite.New(b.writer), sqliteJobPoll, config)
+	}
+	b.close = b.closePools
 	b.room.check = func(context.Context) error { return checkSQLiteRoom(config.SQLitePath) }
 	return b, nil
 }
