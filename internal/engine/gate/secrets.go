@@ -125,6 +125,7 @@ func (a *lockedAttempt) recoverWhole(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	a.secrets.JSON(card.Input) // To learn its secrets.
+
 	restored, _ := unmask(a.secrets, a.Proposal.Action, a.Proposal.Arguments) // The digest tells whether that worked.
 	exact, _ := policy.NewProposal(a.Proposal.Action, restored)
 	if exact.Digest != a.Proposal.ActionDigest {
