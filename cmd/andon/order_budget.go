@@ -127,11 +127,7 @@ stopped are retried.`,
 		}
 		var retried int
 		if caps.given() {
-			change := client.WorkOrderBudgetSetInput{WorkOrderID: order.ID, Budget: caps.over(order.Budget), ExpectedVersion: &order.BudgetVersion}
-			if order, err = c.api.SetWorkOrderBudget(ctx, change); err != nil {
-				return err
-			}
-			if retried, err = retryStopped(ctx, c.api, order); err != nil {
+			if order, retried, err = changeBudget(ctx, c.api, order, caps.over(order.Budget)); err != nil {
 				return err
 			}
 		}
@@ -146,27 +142,29 @@ stopped are retried.`,
 	return cmd
 }
 
-// retryStopped retries an order's cards that a budget stopped. The server offers that only where there is room again.
-func retryStopped(ctx context.Context, api *client.Client, order client.WorkOrder) (retried int, _ error) {
-	entries, err := client.Collect(api.Inbox(ctx, client.InboxFilter{Factory: order.Factory.Name, Kind: []client.InboxKind{client.InboxKindDecision}}))
+// changeBudget has the server retry, in one commit, the cards that the old budget stopped, and counts them.
+func changeBudget(ctx context.Context, api *client.Client, order client.WorkOrder, budget *client.BudgetInput) (_ client.WorkOrder, retried int, err error) {
+	before, err := countStopped(ctx, api, order.ID)
 	if err != nil {
-		return 0, err
+		return order, 0, err
 	}
-	for _, entry := range entries {
-		d := entry.Decision
-		if d == nil || d.WorkOrder.ID != order.ID || d.FailureCode != view.BudgetExhausted ||
-			!slices.Contains(d.Options, client.DecisionOption{Action: client.DecisionActionRetry}) {
-			continue
+	change := client.WorkOrderBudgetSetInput{WorkOrderID: order.ID, Budget: budget, ExpectedVersion: &order.BudgetVersion, Retry: true}
+	if order, err = api.SetWorkOrderBudget(ctx, change); err != nil || before == 0 {
+		return order, 0, err
+	}
+	after, err := countStopped(ctx, api, order.ID)
+	return order, max(0, before-after), err
+}
+
+// countStopped counts an order's cards that wait for a person because a budget is spent.
+func countStopped(ctx context.Context, api *client.Client, orderID string) (stopped int, _ error) {
+	for d, err := range api.Decisions(ctx, client.DecisionFilter{WorkOrderID: orderID, Status: []client.DecisionStatus{client.DecisionStatusPending}}) {
+		if err != nil {
+			return 0, err
 		}
-		_, err := api.ResolveDecision(ctx, client.DecisionResolveInput{DecisionID: d.ID, Action: client.DecisionActionRetry, Reason: "The budget was raised."})
-		switch client.CodeOf(err) {
-		case client.CodeConflict, client.CodeNotOffered: // Someone else has settled it, or the budget is spent again.
-		default:
-			if err != nil {
-				return retried, err
-			}
-			retried++
+		if d.FailureCode == view.BudgetExhausted {
+			stopped++
 		}
 	}
-	return retried, nil
+	return stopped, nil
 }

@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"errors"
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/internal/base/domain"
@@ -45,8 +46,7 @@ func (o *Order) stopUnaffordable(ctx context.Context) error {
 	var queued []*ent.Run
 	for _, piece := range o.pieces {
 		for _, card := range piece.Live() {
-			awaitsRefund := card.Setback != nil && card.Setback.Excused
-			if run := piece.Run(card); run != nil && run.Status == domain.RunQueued && !run.Metered && !run.Held && !run.Withheld && !awaitsRefund {
+			if run := piece.Run(card); run != nil && needsRoom(card, run) {
 				queued = append(queued, run)
 			}
 		}
@@ -67,6 +67,34 @@ func (o *Order) stopUnaffordable(ctx context.Context) error {
 		o.byID[run.PieceID].advance()
 	}
 	return nil
+}
+
+// needsRoom reports whether a run is only waiting for a worker, and has yet to be counted.
+func needsRoom(card *ent.Card, run *ent.Run) bool {
+	awaitsRefund := card.Setback != nil && card.Setback.Excused
+	return run.Status == domain.RunQueued && !run.Metered && !run.Held && !run.Withheld && !awaitsRefund
+}
+
+// spentError ends a worker's try for a run whose order has spent its budget. The order's other
+// queued runs must stop too, and one change of the whole order costs far less than a try for each.
+type spentError struct{ order store.Scope }
+
+func (spentError) Error() string { return "the order's budget is spent" }
+
+// checkRoom returns a [spentError] for a run that [Order.stopUnaffordable] would stop.
+func (o *Order) checkRoom(card *ent.Card, accounts budget.Accounts) error {
+	if accounts.Policy = nil; needsRoom(card, accounts.Run) && accounts.Exhausted(budget.ToStartRun) != "" {
+		return spentError{store.Scope{Factory: o.Factory, Order: o.ID}}
+	}
+	return nil
+}
+
+// stopSpent answers a [spentError] by stopping its order's queued runs. It returns any other error as it is.
+func (s *Service) stopSpent(ctx context.Context, err error) error {
+	if spent, ok := errors.AsType[spentError](err); ok {
+		return s.Change(ctx, spent.order, func(ctx context.Context, o *Order) error { return o.LoadLivePieces(ctx) })
+	}
+	return err
 }
 
 // StillOverBudget says which budget would at once stop a new run of a card that a budget stopped, or "" if none would.

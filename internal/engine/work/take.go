@@ -78,6 +78,7 @@ func (s *Service) Take(ctx context.Context, request TakeRequest) (lease runs.Lea
 func (s *Service) takeNext(ctx context.Context, request TakeRequest, key access.IdempotencyKey) (lease runs.Lease, err error) {
 	for more := true; more && lease.Run == nil && err == nil; {
 		lease, more, err = s.takeOldest(ctx, request, key)
+		err = s.stopSpent(ctx, err)
 	}
 	if errors.Is(err, errStalled) {
 		return runs.Lease{}, nil
@@ -165,6 +166,9 @@ func (o *Order) take(ctx context.Context, card *ent.Card, run *ent.Run) (runs.Le
 	run.Policy = station.Policy
 	accounts, err := budget.Load(ctx, o.Tx, run, o.WorkOrder, o.Definition.Policies[run.Policy])
 	if err != nil {
+		return runs.Lease{}, err
+	}
+	if err := o.checkRoom(card, accounts); err != nil {
 		return runs.Lease{}, err
 	}
 	notes, err := factory.Notes(ctx, o.Tx.Client, o.Factory, station.Memory)
