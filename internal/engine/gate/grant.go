@@ -63,10 +63,8 @@ func (all policies) find(whole, part policy.Proposal, in policy.Situation) (foun
 		// Alone, the part must not have met a guardian or a person that the whole would go round.
 		found.Allowed = !r.needsEachApproved() && (r.guardian == nil || all.judge(whole, in).guardian != nil)
 	case policy.Ask:
-		for _, version := range all {
-			if version.Enforce && len(r.Quorums) == 0 { // No pattern answers for a quorum.
-				found.Asks = append(found.Asks, version.Asks(part, in)...)
-			}
+		if len(r.Quorums) == 0 { // No pattern answers for a quorum.
+			found.Asks = r.Asks
 		}
 	}
 	return found

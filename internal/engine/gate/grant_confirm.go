@@ -2,12 +2,9 @@ package gate
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/andon/andon/ent"
-	entrun "github.com/andon/andon/ent/run"
-	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/grant"
@@ -75,7 +72,7 @@ func (s *Service) Grant(ctx context.Context, request GrantRequest) (*Granted, er
 func (s *Service) settle(ctx context.Context, g *ent.Grant, exceptRunID string) (settled []*ent.Run, err error) {
 	var waiting []waitingRun
 	err = s.Store.View(ctx, func(ctx context.Context, tx *store.Tx) (err error) {
-		waiting, err = s.waitingFor(ctx, tx, g, exceptRunID)
+		waiting, err = s.trialOf(tx, g).waiting(ctx, exceptRunID)
 		return err
 	})
 	for _, held := range waiting {
@@ -95,36 +92,4 @@ func (s *Service) settle(ctx context.Context, g *ent.Grant, exceptRunID string) 
 		}
 	}
 	return settled, err
-}
-
-type waitingRun struct{ runID, stopID string }
-
-// waitingFor lists the runs that hold a call which a grant covers, the longest wait first.
-func (s *Service) waitingFor(ctx context.Context, tx *store.Tx, g *ent.Grant, exceptRunID string) (waiting []waitingRun, err error) {
-	paused, err := tx.Run.Query().Where(inScope(g), entrun.StatusEQ(domain.RunPaused), entrun.HeldProposalNotNil(), entrun.ApprovalRequestIsNil(), entrun.IDNEQ(exceptRunID)).
-		Select(entrun.FieldStatus, entrun.FieldHeld, entrun.FieldUnresolved, entrun.FieldStop).All(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var attemptIDs []string
-	for _, run := range paused {
-		if recovery.AwaitsRule(run) {
-			attemptIDs = append(attemptIDs, run.Stop.AttemptID)
-		}
-	}
-	slices.Sort(attemptIDs)
-	hasRoom := allowance.InBatches(ctx)
-	for batch := range slices.Chunk(attemptIDs, replayBatch) {
-		if !hasRoom(0) {
-			break
-		}
-		covered, err := s.coveredAmong(ctx, tx, g, batch)
-		if err != nil {
-			return nil, err
-		}
-		for _, held := range covered {
-			waiting = append(waiting, waitingRun{held.RunID, held.Edges.Run.Stop.ID})
-		}
-	}
-	return waiting, nil
 }

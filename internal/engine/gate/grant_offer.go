@@ -7,26 +7,18 @@ import (
 
 	"github.com/andon/andon/ent"
 	entattempt "github.com/andon/andon/ent/attempt"
-	"github.com/andon/andon/ent/predicate"
-	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
 	"github.com/andon/andon/internal/engine/grant"
 	"github.com/andon/andon/internal/spec/pattern"
 	"github.com/andon/andon/internal/spec/policy"
-	"github.com/andon/andon/internal/storage/allowance"
 	"github.com/andon/andon/internal/storage/evidence"
 	"github.com/andon/andon/internal/storage/store"
 	"github.com/andon/andon/recovery"
 )
 
-const (
-	// An offer is tried on at most maxTried held calls, from among the newest maxSearched attempts.
-	maxTried    = 500
-	maxSearched = 10_000
-	codeLength  = 12
-)
+const codeLength = 12
 
 // OfferRequest asks what grant a run's held call would make.
 type OfferRequest struct {
@@ -88,12 +80,13 @@ func (s *Service) OfferGrant(ctx context.Context, request OfferRequest) (offer *
 			return err
 		}
 		offer = &GrantOffer{Code: codeOf(run, g), Scope: request.Scope, Description: g.Description, Reasons: g.Reasons}
-		waiting, err := s.waitingFor(ctx, tx, g, run.ID)
+		trial := s.trialOf(tx, g)
+		waiting, err := trial.waiting(ctx, run.ID)
 		if err != nil {
 			return err
 		}
 		offer.Waiting = len(waiting)
-		return s.tryOnRecord(ctx, tx, g, offer)
+		return trial.onRecord(ctx, offer)
 	})
 	return offer, err
 }
@@ -147,70 +140,6 @@ func (s *Service) draftGrant(ctx context.Context, tx *store.Tx, run *ent.Run, re
 
 func codeOf(run *ent.Run, g *ent.Grant) string {
 	return evidence.DigestJSON([]string{run.Stop.ID, g.OrderID, g.RunID, g.PolicyDigest, string(g.Pattern)})[:codeLength]
-}
-
-// tryOnRecord counts the calls that a grant would have covered, newest first.
-func (s *Service) tryOnRecord(ctx context.Context, tx *store.Tx, g *ent.Grant, offer *GrantOffer) error {
-	within := entattempt.Factory(g.Factory)
-	if g.RunID != "" {
-		within = entattempt.RunID(g.RunID)
-	}
-	newestFirst := tx.Attempt.Query().Where(within).Order(ent.Desc(entattempt.FieldID))
-	beyond, err := newestFirst.Clone().Offset(maxSearched).FirstID(ctx)
-	if ent.MaskNotFound(err) != nil {
-		return err
-	}
-	// An approved call is on the record twice, and counts as it was held.
-	ids, err := newestFirst.Where(entattempt.IDGT(beyond), entattempt.RulingEQ(domain.RulingAsk), entattempt.VerdictEQ(domain.VerdictStopped),
-		entattempt.HasRunWith(inScope(g))).Limit(maxTried + 1).IDs(ctx)
-	if err != nil {
-		return err
-	}
-	hasRoom := allowance.InBatches(ctx)
-	for batch := range slices.Chunk(ids[:min(len(ids), maxTried)], replayBatch) {
-		if !hasRoom(0) {
-			break
-		}
-		covered, err := s.coveredAmong(ctx, tx, g, batch)
-		if err != nil {
-			return err
-		}
-		offer.Asked, offer.Matched = offer.Asked+len(batch), offer.Matched+len(covered)
-	}
-	offer.Complete = beyond == "" && offer.Asked == len(ids)
-	return nil
-}
-
-// inScope matches the runs in a grant's scope that have its policy.
-func inScope(g *ent.Grant) predicate.Run {
-	all := []predicate.Run{entrun.Factory(g.Factory), entrun.PolicyEQ(g.Policy), entrun.ErasedAtIsNil()}
-	if g.OrderID != "" {
-		all = append(all, entrun.OrderID(g.OrderID))
-	}
-	if g.RunID != "" {
-		all = append(all, entrun.ID(g.RunID))
-	}
-	return entrun.And(all...)
-}
-
-// coveredAmong returns those of some held attempts that a grant covers, oldest first, each with its run.
-func (s *Service) coveredAmong(ctx context.Context, tx *store.Tx, g *ent.Grant, attemptIDs []string) (covered []*ent.Attempt, err error) {
-	attempts, err := tx.Attempt.Query().Where(entattempt.IDIn(attemptIDs...)).Order(ent.Asc(entattempt.FieldID)).WithRun().All(ctx)
-	if err != nil {
-		return nil, err
-	}
-	calls, err := s.recall(ctx, tx, attempts)
-	for i, call := range calls {
-		if call.policies.checkGrantable(attempts[i]) != nil {
-			continue
-		}
-		if covers, err := grant.Covers(g, attempts[i].Edges.Run, call.policies.current().Digest(), call.Call); err != nil {
-			return nil, err
-		} else if covers {
-			covered = append(covered, attempts[i])
-		}
-	}
-	return covered, err
 }
 
 // recalled is a recorded proposal, with masks for its secrets, under the policies that its run has now.

@@ -88,7 +88,7 @@ func (all policies) judge(proposal policy.Proposal, in policy.Situation) ruling 
 		}
 		if one.ByRules && one.Verdict != policy.Allow && !version.Enforce {
 			joint.waived = cmp.Or(joint.waived, "The rules say "+string(one.Verdict)+": "+one.Reason)
-			one.Verdict, one.Reason, one.Quorums = policy.Allow, "", nil
+			one.Verdict, one.Reason, one.Asks, one.Quorums = policy.Allow, "", nil, nil
 		}
 		joint.exact = joint.exact || version.Mode == policy.Exact
 		if i == 0 {
@@ -102,6 +102,7 @@ func (all policies) judge(proposal policy.Proposal, in policy.Situation) ruling 
 			// A permit has one of each, and dropping either would widen what the run may do.
 			joint.Verdict, joint.Reason = policy.Deny, "The action's once key or service has changed since the run started. Start a new run."
 		}
+		joint.Asks = slices.Concat(joint.Asks, one.Asks)
 		joint.Quorums, joint.Amounts = slices.Concat(joint.Quorums, one.Quorums), slices.Concat(joint.Amounts, one.Amounts)
 		joint.Effect, joint.Once, joint.Service = policy.Stricter(joint.Effect, one.Effect), cmp.Or(joint.Once, one.Once), cmp.Or(joint.Service, one.Service)
 	}

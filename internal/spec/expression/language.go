@@ -14,6 +14,7 @@ import (
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
 	"cel.dev/cel-go/ext"
+	"cel.dev/cel-go/interpreter"
 
 	"github.com/andon/andon/internal/base/document"
 )
@@ -95,7 +96,10 @@ func (l *Language) compile(text string) (*Expression, error) {
 	if err != nil {
 		return nil, err
 	}
-	program := sync.OnceValues(func() (cel.Program, error) { return l.env.Program(checked, cel.CostLimit(maxCost)) })
+	program := sync.OnceValues(func() (cel.Program, error) {
+		// CEL would otherwise compile a literal pattern again for each string that it is tried on.
+		return l.env.Program(checked, cel.CostLimit(maxCost), cel.OptimizeRegex(interpreter.MatchesRegexOptimization))
+	})
 	return &Expression{Text: normal, tree: checked.NativeRep().Expr(), result: checked.OutputType(), program: program}, nil
 }
 

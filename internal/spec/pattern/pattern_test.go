@@ -64,10 +64,11 @@ func callOf(t *testing.T, text string) pattern.Call {
 	proposal, err := policy.NewProposal(action, json.RawMessage(arguments))
 	require.NoError(t, err)
 	return pattern.Call{Proposal: proposal, Situation: in, Judge: func(part policy.Proposal) pattern.Finding {
-		if verdict := p.Judge(part, in).Verdict; verdict != policy.Ask {
-			return pattern.Finding{Allowed: verdict == policy.Allow}
+		ruling := p.Judge(part, in)
+		if ruling.Verdict != policy.Ask {
+			return pattern.Finding{Allowed: ruling.Verdict == policy.Allow}
 		}
-		return pattern.Finding{Asks: p.Asks(part, in)}
+		return pattern.Finding{Asks: ruling.Asks}
 	}}
 }
 

@@ -43,6 +43,8 @@ type Ruling struct {
 	Once string
 	// Service names who must confirm the action besides its executor. It may be empty.
 	Service string
+	// Asks are all the ask rules that hold, where Reason is only that of the first.
+	Asks []Rule
 	// Quorums are those of the matching ask rules that count people.
 	Quorums []domain.Quorum
 	// Amounts are what the proposal would add to the policy's totals. None is zero.
@@ -88,6 +90,7 @@ func (p *Policy) Judge(proposal Proposal, in Situation) Ruling {
 		NeedsGuardian: p.Guardian != "" && found.needGuardian(),
 		Once:          once,
 		Service:       action.Service,
+		Asks:          found.asks(),
 		Quorums:       found.quorums(),
 		Amounts:       amounts,
 	}
@@ -176,6 +179,16 @@ func (found matches) effect(own Effect) Effect {
 		}
 	}
 	return Stricter(cmp.Or(set, own), floor)
+}
+
+func (found matches) asks() (all []Rule) {
+	for _, m := range found {
+		if m.Verdict == Ask {
+			m.Reason = cmp.Or(m.Reason, m.name())
+			all = append(all, m.Rule)
+		}
+	}
+	return all
 }
 
 func (found matches) quorums() (all []domain.Quorum) {

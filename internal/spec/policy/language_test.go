@@ -179,6 +179,7 @@ func TestHelpersCountTowardTheCostLimit(t *testing.T) {
 	t.Parallel()
 	for _, call := range []string{
 		"SCRIPT.known", `path(arguments.command).within("/")`, `path(arguments.command).from("/") != path("")`,
+		`!arguments.command.matches("^(rm|mv) ")`,
 	} {
 		p := withRules(t, "allow: '"+strings.Repeat("x", 50)+"'.split('').all(x, "+call+")")
 		require.Equal(t, policy.Allow, judgeCommand(t, p, "ls").Verdict, call)

@@ -9,6 +9,8 @@ import (
 	"cel.dev/cel-go/common/types/ref"
 )
 
+const usualSegments = 8
+
 func pathAmong(file, list ref.Val) ref.Val {
 	patterns, ok := textsOf(list)
 	if !ok {
@@ -33,7 +35,11 @@ func among(file string, patterns []string) bool {
 
 // leadsTo looks for a pattern at the start of a path if it has a root, and otherwise anywhere in it.
 func leadsTo(segments []string, pattern string, matches func(name, segment string) bool) bool {
-	names := strings.Split(strings.TrimSuffix(pattern, "/"), "/")
+	// Each path of a call meets each pattern, so a short one is split without allocating.
+	names := make([]string, 0, usualSegments)
+	for name := range strings.SplitSeq(strings.TrimSuffix(pattern, "/"), "/") {
+		names = append(names, name)
+	}
 	last := len(segments) - len(names)
 	if pattern == "" || last < 0 {
 		return false

@@ -53,6 +53,9 @@ func fits(choices, word string) bool {
 }
 
 func fitsStars(choice, word string) bool {
+	if !strings.Contains(choice, "*") {
+		return choice == word
+	}
 	parts := strings.Split(choice, "*")
 	rest, ok := strings.CutPrefix(word, parts[0])
 	for i, part := range parts[1:] {

@@ -9,7 +9,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,6 +22,8 @@ const (
 	maxDepth = 1000
 	// maxFrames leaves the parser room for any chain or nest of commands within maxDepth.
 	maxFrames = 10 * maxDepth
+	// framesPerByte is more than the parser recurses for any one byte. A parenthesis in arithmetic takes the most.
+	framesPerByte = 100
 )
 
 var errTooDeep = errors.New("the command is nested or chained too deeply to be judged; split it up")
@@ -118,11 +119,12 @@ func parseTree(text string) (file *syntax.File, doubt string, err error) {
 
 // stackGuard ends the input once its reader has recursed too far. The parser has no limit
 // of its own, but comes back for more text every kilobyte.
-type stackGuard struct{ io.Reader }
+type stackGuard struct{ *strings.Reader }
 
 func (g stackGuard) Read(p []byte) (int, error) {
 	var frame [1]uintptr
-	if runtime.Callers(maxFrames, frame[:]) > 0 {
+	// To count the frames takes longer than to parse a short command.
+	if given := int(g.Size()) - g.Len(); given*framesPerByte >= maxFrames && runtime.Callers(maxFrames, frame[:]) > 0 {
 		return 0, errTooDeep
 	}
 	return g.Reader.Read(p)

@@ -165,6 +165,9 @@ func resolve(file string, links func(glob string) map[string]string) []string {
 				break
 			}
 			found := links(dir)
+			if len(found) == 0 {
+				continue
+			}
 			for _, link := range slices.Sorted(maps.Keys(found)) {
 				target := shell.Join(path.Dir(link), found[link])
 				if hops++; hops > maxHops || !path.IsAbs(target) {
@@ -173,7 +176,7 @@ func resolve(file string, links func(glob string) map[string]string) []string {
 					walk("/", slices.Concat(strings.Split(target, "/"), rest[i+1:]))
 				}
 			}
-			if len(found) > 0 && !IsGlob(dir) || found[dir] == shell.Elsewhere {
+			if !IsGlob(dir) || found[dir] == shell.Elsewhere {
 				return
 			}
 		}

@@ -34,10 +34,11 @@ func codingCalls(t *testing.T) func(tool, arguments, way string) pattern.Call {
 		require.NoError(t, err)
 		in := policy.Situation{Workspace: workspace, Observation: seen}
 		return pattern.Call{Proposal: proposal, Situation: in, Judge: func(part policy.Proposal) pattern.Finding {
-			if verdict := rules.Judge(part, in).Verdict; verdict != policy.Ask {
-				return pattern.Finding{Allowed: verdict == policy.Allow}
+			ruling := rules.Judge(part, in)
+			if ruling.Verdict != policy.Ask {
+				return pattern.Finding{Allowed: ruling.Verdict == policy.Allow}
 			}
-			return pattern.Finding{Asks: rules.Asks(part, in)}
+			return pattern.Finding{Asks: ruling.Asks}
 		}}
 	}
 }

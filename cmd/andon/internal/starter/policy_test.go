@@ -2,6 +2,7 @@ package starter_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -19,7 +20,7 @@ const workspace = "/srv/app"
 // judge rules on a call as text, by the coding template's policy. Nothing is run.
 type judge func(tool, arguments, cwd string) policy.Ruling
 
-func codingPolicy(t *testing.T, contained bool) judge {
+func codingPolicy(t testing.TB, contained bool) judge {
 	t.Helper()
 	source, err := os.ReadFile("files/coding/factory.yaml")
 	require.NoError(t, err)
@@ -41,7 +42,7 @@ func codingPolicy(t *testing.T, contained bool) judge {
 }
 
 // commandsIn returns the arguments of a shell tool for each line of a table.
-func commandsIn(t *testing.T, table string) []string {
+func commandsIn(t testing.TB, table string) []string {
 	t.Helper()
 	text, err := os.ReadFile("testdata/" + table + ".txt")
 	require.NoError(t, err)
@@ -55,7 +56,7 @@ func commandsIn(t *testing.T, table string) []string {
 	return calls
 }
 
-func shellCall(t *testing.T, command string) string {
+func shellCall(t testing.TB, command string) string {
 	t.Helper()
 	arguments, err := json.Marshal(map[string]string{"command": command})
 	require.NoError(t, err)
@@ -282,4 +283,28 @@ func TestTheCodingPolicyTakesPathsFromWhereTheAgentIs(t *testing.T) {
 	require.Equal(t, policy.Allow, judge("Bash", `{"command": "cd /srv/app && ls"}`, "/etc").Verdict)
 	require.Equal(t, policy.Ask, judge("Bash", `{"command": "rg a"}`, "/etc").Verdict)
 	require.Equal(t, policy.Ask, judge("Bash", `{"command": "touch hooks/a"}`, workspace+"/.git").Verdict)
+}
+
+func BenchmarkTheCodingPolicy(b *testing.B) {
+	judge := codingPolicy(b, false)
+	for name, calls := range map[string][]string{
+		"everyday": commandsIn(b, "everyday"),
+		"chain":    {shellCall(b, strings.Repeat("go test ./pkg/... | tail -n 5 && ", 200)+"ls")},
+		"files":    {shellCall(b, "git add"+filesIn("src", 1000))},
+	} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for i := 0; b.Loop(); i++ {
+				require.Equal(b, policy.Allow, judge("Bash", calls[i%len(calls)], workspace).Verdict)
+			}
+		})
+	}
+}
+
+func filesIn(folder string, count int) string {
+	var words strings.Builder
+	for i := range count {
+		fmt.Fprintf(&words, " %s/part%d/main.go", folder, i)
+	}
+	return words.String()
 }
