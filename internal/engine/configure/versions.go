@@ -136,6 +136,7 @@ func (s *Service) advance(ctx context.Context, tx *store.Tx, current *factory.Cu
 		InstructionVersions: instructionVersions(current, next), Author: access.From(ctx).Name, CreatedAt: tx.Now,
 	}
 	tx.Add(version)
+	s.Remember(version, next)
 	current.Version, current.VersionID = version.Version, version.ID
 	if soon := tx.Now.Add(next.Scan.Every); current.Definition == nil || soon.Before(current.ScanDueAt) {
 		current.ScanDueAt = soon

@@ -123,6 +123,11 @@ func (r *Registry) Resolve(ctx context.Context, client *ent.Client, row *ent.Fac
 	return &Current{Factory: row, Definition: version.definition, InstructionVersions: version.InstructionVersions}, nil
 }
 
+// Remember saves parsing a new version again. It does no harm if the version is never committed.
+func (r *Registry) Remember(version *ent.FactoryVersion, parsed *definition.Factory) {
+	r.parsed.Add(version.ID, parsedVersion{FactoryVersion: version, definition: parsed})
+}
+
 // Known is [Registry.Resolve] with no query. It returns nil if the version has not been parsed lately.
 func (r *Registry) Known(row *ent.Factory) *Current {
 	version, ok := r.parsed.Get(row.VersionID)
