@@ -53,7 +53,7 @@ func (g *gateway) call(ctx context.Context, request *mcp.CallToolRequest) (*mcp.
 func (g *gateway) checkStart(ctx context.Context, action client.Action, claim client.Claim, paused bool) error {
 	// A person may have taken hours, and not every server says when its tools change.
 	if paused || g.upstream.Remote() {
-		if err := g.tools.refresh(ctx); err != nil && g.upstream.Remote() {
+		if err := g.tools.refresh(ctx, paused); err != nil && g.upstream.Remote() {
 			return err
 		}
 	}

@@ -115,7 +115,7 @@ func (g *gateway) follow(ctx context.Context) {
 	for {
 		select {
 		case <-g.upstream.Changed():
-			_ = g.tools.refresh(ctx)
+			_ = g.tools.refresh(ctx, true)
 		case <-g.upstream.Done():
 			if ctx.Err() == nil {
 				g.Log.Print(errUpstreamGone)

@@ -71,22 +71,34 @@ func (f *toolFilter) open(ctx context.Context) (err error) {
 // refresh withdraws every tool if a program will not say what they are now. Those of a remote server
 // stay shown through an outage, and each call asks again. It keeps the last catalog if Andon does not
 // answer, since the gate judges each call by the true one. Its error has been logged.
-func (f *toolFilter) refresh(ctx context.Context) error {
+//
+// Without withCatalog, it reads the catalog only for a tool that came late. The gate knows
+// nothing of that rule, and applies the rest of the catalog itself.
+func (f *toolFilter) refresh(ctx context.Context, withCatalog bool) error {
 	// A host that gives up on one request must not cost it all of its tools.
 	ctx = context.WithoutCancel(ctx)
 	f.refreshing.Lock()
 	defer f.refreshing.Unlock()
-	if catalog, err := f.run.catalog(ctx); err == nil {
-		f.catalog = catalog
-	}
 	tools, err := f.upstream.Tools(ctx)
 	if err != nil {
 		f.Log.Print(plaintext.Line(err.Error()))
+	}
+	if withCatalog || slices.ContainsFunc(tools, f.cameLate) {
+		if catalog, err := f.run.catalog(ctx); err == nil {
+			f.catalog = catalog
+		}
 	}
 	if err == nil || !f.upstream.Remote() {
 		f.filter(tools, true)
 	}
 	return err
+}
+
+func (f *toolFilter) cameLate(tool *mcp.Tool) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	known := f.known[f.Prefix+tool.Name]
+	return known == nil || known.late
 }
 
 // filter shows or withholds each tool, and counts those that are shown.
@@ -129,6 +141,8 @@ func (f *toolFilter) whyWithheld(name string, known *knownTool, now *mcp.Tool) e
 		return errChanged
 	case known.late && !slices.ContainsFunc(f.catalog, func(action client.CatalogAction) bool { return action.Name == name }):
 		return errLate
+	case known.withheld == nil: // It passed checkTool as it is now.
+		return nil
 	default:
 		return checkTool(name, now)
 	}
@@ -175,7 +189,7 @@ func (f *toolFilter) middleware(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
 		switch request := request.(type) {
 		case *mcp.ListToolsRequest:
-			_ = f.refresh(ctx)
+			_ = f.refresh(ctx, true)
 		case *mcp.CallToolRequest:
 			if err := f.check(request.Params.Name); err != nil {
 				message := fmt.Sprintf("Andon did not call %.128q: %v", request.Params.Name, err)

@@ -45,8 +45,11 @@ func (s *Server) call(ctx context.Context, tool string, arguments json.RawMessag
 		s.progress.Store(token, onProgress)
 		defer s.progress.Delete(token)
 	}
-	var err error
-	seen := l.wire.observe(ctx, func(ctx context.Context) { _, err = l.CallTool(ctx, params) })
+	var (
+		result *mcp.CallToolResult
+		err    error
+	)
+	seen := l.wire.observe(ctx, func(ctx context.Context) { result, err = l.CallTool(ctx, params) })
 	undelivered, overHTTP := errors.AsType[*deliveryError](err)
 	switch {
 	case !seen.id.IsValid():
@@ -59,7 +62,10 @@ func (s *Server) call(ctx context.Context, tool string, arguments json.RawMessag
 	case seen.response == nil:
 		return unanswered(Lost, s.plain(err))
 	case seen.response.Error == nil:
-		return answerOf(seen.response.Result)
+		if err != nil { // The result may have come just as the SDK gave up waiting for it.
+			result = decodeResult(seen.response.Result)
+		}
+		return answerOf(result, seen.response.Result)
 	}
 	// For a stream that ends too soon, the SDK makes up a response with an error of its own.
 	if _, fromServer := errors.AsType[*jsonrpc.Error](seen.response.Error); !fromServer {
@@ -80,9 +86,18 @@ func unanswered(outcome Outcome, why error) Answer {
 	}
 }
 
-func answerOf(raw json.RawMessage) Answer {
+// decodeResult returns nil for a result that cannot be read.
+func decodeResult(raw json.RawMessage) *mcp.CallToolResult {
 	result := new(mcp.CallToolResult)
-	if !gjson.ParseBytes(raw).IsObject() || json.Unmarshal(raw, result) != nil {
+	if json.Unmarshal(raw, result) != nil {
+		return nil
+	}
+	return result
+}
+
+// answerOf takes a result both as it was decoded and as it came, since decoding rounds its numbers.
+func answerOf(result *mcp.CallToolResult, raw json.RawMessage) Answer {
+	if result == nil || !gjson.ParseBytes(raw).IsObject() {
 		return failure(Lost, "The MCP server's answer could not be read, so the call may or may not have taken effect.")
 	}
 	if result.NeedsInput() {

@@ -99,5 +99,8 @@ func escape(text string, escapes func(rune) bool) string {
 }
 
 func harmful(r rune) bool {
+	if r >= ' ' && r <= '~' {
+		return false
+	}
 	return r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control)
 }
