@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -30,6 +31,25 @@ func TestAnOfferLooksAtOnlyTheLatestOfALongRecord(t *testing.T) {
 		}))
 		offer := Must(offerOf(a, client.GrantScopeFactory))(t)
 		require.Equal(t, []any{500, 500, false}, []any{offer.Asked, offer.Matched, offer.Complete})
+	})
+}
+
+func TestAnOfferReadsAWaitingCallOnceThoughItIsOnTheRecordToo(t *testing.T) {
+	Each(t, func(t *testing.T, backend Backend) {
+		const batch = 50
+		var statements RequestStatements
+		w := NewWorld(t, backend, asking, statements.Keep)
+		a := start(t, w, "open").heldFor(erase("first"))
+		for range batch {
+			start(t, w, "open").heldFor(erase("later"))
+		}
+		statements.Take()
+		offer := Must(offerOf(a, client.GrantScopeFactory))(t)
+		require.Equal(t, []int{batch, batch + 1}, []int{offer.Waiting, offer.Matched})
+
+		readsCalls := regexp.MustCompile(`attempts\W+proposal\W`)
+		reads := slices.DeleteFunc(statements.Take(), func(statement string) bool { return !readsCalls.MatchString(statement) })
+		require.Len(t, reads, 3, "the held call for the draft, the batch that waits, and the held call on the record")
 	})
 }
 
