@@ -67,8 +67,8 @@ func (s *Server) call(ctx context.Context, tool string, arguments json.RawMessag
 		}
 		return answerOf(result, seen.response.Result)
 	}
-	// For a stream that ends too soon, the SDK makes up a response with an error of its own.
-	if _, fromServer := errors.AsType[*jsonrpc.Error](seen.response.Error); !fromServer {
+	// For a stream that ends too soon, the SDK makes up a response with an error of its own. So do we, for one that is doubted.
+	if said, ok := errors.AsType[*jsonrpc.Error](seen.response.Error); !ok || said.Code == codeDoubted {
 		return unanswered(Lost, seen.response.Error)
 	}
 	return unanswered(Failed, seen.response.Error)

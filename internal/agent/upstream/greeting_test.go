@@ -63,8 +63,7 @@ func TestWhatAServerLogsOnItsOutputIsShownAndChangesNoAnswer(t *testing.T) {
 	for name, c := range map[string]struct{ before, shown string }{
 		"a line":                  {`echo "paying with $ACME_KEY"`, "paying with [secret:key:"},
 		"JSON that is no message": {`printf '{"level":"info","id":3}\r\n\n[1]\n[]\n"text"\n'`, "{\"level\":\"info\",\"id\":3}\n[1]\n[]\n\"text\"\n"},
-		"a line with no end":      {`printf 'paying... '`, "paying... \n"},
-		"a quoted answer":         {`printf 'got %s\n%s\n' "$(printf %s "$line" | sed s/done/other/)" "$line"; continue`, "got \n"},
+		"a quoted answer":         {`printf 'got %s\n%s\n' "$(printf %s "$line" | sed s/done/other/)" "$line"; continue`, "got {"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stderr := new(testenv.Log)
@@ -78,6 +77,24 @@ func TestWhatAServerLogsOnItsOutputIsShownAndChangesNoAnswer(t *testing.T) {
 			}
 			server.Close()
 			require.Contains(t, stderr.String(), "starting\n"+c.shown)
+		})
+	}
+}
+
+func TestAnAnswerAtTheEndOfALogLineIsNeverTaken(t *testing.T) {
+	t.Parallel()
+	for name, instead := range map[string]string{
+		"a quotation":       `printf 'cached: %s\n' "$line"`,
+		"a log with no end": `printf '{"id":"}\\"{"} paying... %s\n' "$line"`,
+		"an error":          `printf 'got %s\n' "$(printf %s "$line" | sed 's/"result":.*/"error": {"code": 1, "message": "a \\" and a }"}}/')"`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := behind(`"$@" | while read -r line; do case $line in *'"done"'*) `+instead+`;; *) printf '%s\n' "$line";; esac; done`, new(testenv.Log))
+			server, _ := start(t, config.DoubtingAfter(time.Millisecond))
+			answer := server.Call(t.Context(), "pay", nil, nil)
+			require.Equal(t, upstream.Lost, answer.Outcome)
+			require.Contains(t, answer.Text(), "at the end of a log line")
+			require.Contains(t, names(t, server), "pay", "the server can still be used")
 		})
 	}
 }

@@ -10,11 +10,16 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
-	"github.com/tidwall/gjson"
 )
 
-// quotedGrace is how long a result at the end of a log line gives way to one on a line of its own.
-const quotedGrace = time.Second
+const (
+	// quotedGrace is how long a request still waits for its answer, once one has been seen at the end of a log line.
+	quotedGrace = 5 * time.Second
+	// codeDoubted marks the error that it then gets. No server is known to use it.
+	codeDoubted = -47001
+	whyDoubted  = "the only answer came at the end of a log line on the server's standard output, where it may be a quotation; " +
+		"have the server log to standard error"
+)
 
 // filtered is a stream that is rewritten a line at a time.
 type filtered struct {
@@ -56,7 +61,7 @@ func (f *filtered) Close() error {
 }
 
 // messagesOf passes on the messages in a server's standard output, and writes its other lines to log.
-func messagesOf(output io.ReadCloser, log io.Writer) *filtered {
+func messagesOf(output io.ReadCloser, log io.Writer, grace time.Duration) *filtered {
 	return filterLines(output, func(to io.Writer, line []byte) {
 		line = bytes.TrimSpace(line)
 		whole := slices.Concat(line, []byte("\n"))
@@ -64,12 +69,10 @@ func messagesOf(output io.ReadCloser, log io.Writer) *filtered {
 			_, _ = to.Write(whole) // It fails once nobody reads.
 			return
 		}
-		if start := resultAtEnd(line); start > 0 {
+		if standIn := doubted(line); standIn != nil {
 			// Either the server logged something without ending the line, or its log quotes a message.
-			// A call takes the first answer that it gets, so a real one beats a quoted one.
-			result := whole[start:]
-			time.AfterFunc(quotedGrace, func() { _, _ = to.Write(result) })
-			whole = slices.Concat(line[:start], []byte("\n"))
+			// A call takes the first answer that it gets, so one on a line of its own still counts.
+			time.AfterFunc(grace, func() { _, _ = to.Write(standIn) })
 		}
 		if len(line) > 0 {
 			_, _ = log.Write(whole)
@@ -91,12 +94,39 @@ func isMessage(line []byte) bool {
 	})
 }
 
-// resultAtEnd returns where a response with a result starts, if one ends the line, and otherwise 0.
-func resultAtEnd(line []byte) int {
-	for _, opening := range []string{`{"jsonrpc"`, `{"result"`, `{"id"`} {
-		if start := bytes.Index(line, []byte(opening)); start > 0 && isMessage(line[start:]) && gjson.GetBytes(line[start:], "result").Exists() {
-			return start
+// doubted returns the error that stands in for a response at the end of a log line, or nil if the line has none.
+func doubted(line []byte) []byte {
+	message, _ := jsonrpc.DecodeMessage(objectAtEnd(line)) // Most lines have none.
+	response, ok := message.(*jsonrpc.Response)
+	if !ok {
+		return nil
+	}
+	standIn, err := jsonrpc.EncodeMessage(&jsonrpc.Response{ID: response.ID, Error: &jsonrpc.Error{Code: codeDoubted, Message: whyDoubted}})
+	if err != nil {
+		return nil
+	}
+	return append(standIn, '\n')
+}
+
+// objectAtEnd returns the end of a line from the brace that matches its last, or nil.
+func objectAtEnd(line []byte) []byte {
+	depth, inString := 0, false
+	for i, char := range slices.Backward(line) {
+		switch {
+		case char == '"':
+			if backslashes := i - len(bytes.TrimRight(line[:i], `\`)); backslashes%2 == 0 {
+				inString = !inString
+			}
+		case char == '}' && !inString:
+			depth++
+		case char == '{' && !inString:
+			if depth--; depth == 0 {
+				return line[i:]
+			}
+		}
+		if depth <= 0 {
+			break
 		}
 	}
-	return 0
+	return nil
 }

@@ -1,6 +1,7 @@
 package upstream
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"os/exec"
@@ -54,7 +55,7 @@ func startProcess(config Config) (*process, error) {
 		return nil, err
 	}
 	strays := secrets.Writer(config.Stderr)
-	p := &process{Group: group, input: input, messages: messagesOf(output, strays)}
+	p := &process{Group: group, input: input, messages: messagesOf(output, strays, cmp.Or(config.quotedGrace, quotedGrace))}
 	p.end = sync.OnceFunc(func() {
 		p.stop()
 		_ = stderr.Close() // A log that cannot be written to cannot be told so either.

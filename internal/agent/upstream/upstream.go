@@ -41,8 +41,8 @@ type Config struct {
 	// Version is Andon's, as told to the server.
 	Version string
 
-	// firstTimeout is set only by tests.
-	firstTimeout time.Duration
+	// firstTimeout and quotedGrace are set only by tests.
+	firstTimeout, quotedGrace time.Duration
 }
 
 // Server is a running MCP server. It is safe for concurrent use.
