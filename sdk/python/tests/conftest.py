@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import threading
 import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -74,6 +75,28 @@ class Shop:
         attempts = self.owner.query(text, {"id": run.id})["run"]["attempts"]["nodes"]
         permits = [attempt["permit"] for attempt in attempts if attempt["permit"]]
         return [(p["proposal"]["arguments"], r["status"], r["result"]) for p in permits for r in p["receipts"]]
+
+
+class Held:
+    """A blocking tool that waits for a person, and whose caller is about to give up."""
+
+    def __init__(self, shop: Shop) -> None:
+        self.paused, self.ended, self.acted = threading.Event(), threading.Event(), False
+        self.shop, self.run = shop, shop.run(on_pause=lambda _: self.paused.set())
+
+    def tool(self) -> str:
+        """Pay."""
+        try:
+            self.run.call("held", {}, lambda: setattr(self, "acted", True))
+        finally:
+            self.ended.set()
+        return "paid"
+
+    def approve_in_vain(self) -> None:
+        self.shop.approve_next()
+        self.ended.wait()
+        assert not self.acted
+        assert {status for _, status, _ in self.shop.actions(self.run)} <= {"FAILED"}
 
 
 @pytest.fixture

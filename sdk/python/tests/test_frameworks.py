@@ -2,10 +2,12 @@
 
 import asyncio
 import inspect
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
 import agents
 import pydantic_ai
+import pytest
 from agents.tool_context import ToolContext
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableConfig
@@ -14,7 +16,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import InjectedState, ToolNode, ToolRuntime
 from pydantic_ai.models.test import TestModel
 
-from conftest import Shop
+from conftest import Held, Shop
 
 
 def test_openai_agents(shop: Shop) -> None:
@@ -81,3 +83,33 @@ def test_pydantic_ai(shop: Shop) -> None:
     agent = pydantic_ai.Agent(TestModel(), deps_type=str, tools=[gated])
     assert asyncio.run(agent.run("Go", deps="mine")).output == '{"refund":"mine"}'
     assert shop.actions(run) == [({"amount": 0}, "SUCCEEDED", "mine")]
+
+
+def _in_openai_agents(function: Callable[[], str]) -> Awaitable[object]:
+    context = ToolContext(None, tool_name="held", tool_call_id="1", tool_arguments="{}")
+    return agents.function_tool(function).on_invoke_tool(context, "{}")
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        _in_openai_agents,
+        lambda function: tool(function).ainvoke({}),
+        lambda function: pydantic_ai.Agent(TestModel(), tools=[function]).run("Go"),
+    ],
+    ids=["openai_agents", "langchain", "pydantic_ai"],
+)
+def test_a_blocking_tool_that_its_framework_cancels_never_acts(
+    shop: Shop, start: Callable[[Callable[[], str]], Awaitable[object]]
+) -> None:
+    held = Held(shop)
+
+    async def cancel() -> None:
+        call = asyncio.ensure_future(start(held.tool))
+        await asyncio.to_thread(held.paused.wait)
+        call.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await call  # Pydantic AI waits here until the thread has ended.
+        await asyncio.to_thread(held.approve_in_vain)
+
+    asyncio.run(cancel())

@@ -23,6 +23,11 @@ export async function carryOut<Result>(
   act: () => Result,
   signal?: AbortSignal,
 ): Promise<Awaited<Result>> {
+  if (signal?.aborted) {
+    // Nothing may be awaited between this look and the action.
+    await takeBack(transport, claim.credential, claim.permitId, claim.permitId);
+    signal.throwIfAborted();
+  }
   let result: Awaited<Result>;
   try {
     result = await act();

@@ -212,7 +212,7 @@ export class Session {
     if (verdict === "STOPPED") return undefined;
     if (verdict === "REJECTED" && tell) throw new NotPermitted(tell);
     const permitted = verdict === "PERMITTED" && permit?.claimed && startWithinMs !== undefined;
-    if (permitted && !signal?.aborted && Date.now() < sentAt + startWithinMs) {
+    if (permitted && Date.now() < sentAt + startWithinMs) {
       return { permitId: permit.id, credential: bearer };
     }
     await takeBack(this.transport, bearer, idempotencyKey, permit?.id);

@@ -33,14 +33,14 @@ export function splitCall(given: unknown[], names: string[] | undefined) {
     throw new TypeError('the gate would not see every argument; pass them as one object, or name them in "parameters"');
   }
   const signals = (context as ({ abortSignal?: unknown; signal?: unknown } | null | undefined)[])
-    .flatMap((options) => [options?.abortSignal, options?.signal])
+    .flatMap((options) => [options, options?.abortSignal, options?.signal])
     .filter((signal) => signal instanceof AbortSignal);
   return {
     input: (names ? Object.fromEntries(names.map((name, i) => [name, given[i]])) : (given[0] ?? {})) as Record<
       string,
       unknown
     >,
-    signal: signals[0] ?? context.find((value) => value instanceof AbortSignal),
+    signal: signals.length > 1 ? AbortSignal.any(signals) : signals[0],
     rejoin: (input: Record<string, unknown>) => [...(names?.map((name) => input[name]) ?? [input]), ...context],
   };
 }

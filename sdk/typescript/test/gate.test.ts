@@ -122,6 +122,35 @@ test("a tool's abortSignal cancels its call", async () => {
   assert.deepEqual(sent, []);
 });
 
+test("any of a call's signals ends its wait for a person", async () => {
+  const cancel = new AbortController();
+  const answers = [permitted(), { verdict: "STOPPED" }];
+  const { run } = standIn({
+    attempts: () => answers.pop() ?? {},
+    wait: () => (cancel.abort(), { state: "RUNNING", credential: "second", messages: [] }),
+  });
+  const pay = run.gate((...given: object[]) => assert.fail(`it acted on ${JSON.stringify(given)}`), { name: "pay" });
+  await assert.rejects(pay({}, { signal: new AbortController().signal }, cancel.signal), { name: "AbortError" });
+});
+
+test("a call that is cancelled as its permit arrives takes the permit back", async () => {
+  for (let turns = 0, acted = false as boolean; !acted; turns++) {
+    const cancel = new AbortController();
+    const cancelLater = async () => {
+      for (let turn = 0; turn < turns; turn++) await Promise.resolve();
+      cancel.abort();
+    };
+    const reply = Object.assign(Response.json({}), {
+      text: () => (void cancelLater(), Promise.resolve(JSON.stringify(permitted()))),
+    });
+    const { run, bodies } = standIn({ attempts: () => reply });
+    const act = () => (acted = !cancel.signal.aborted);
+    await run.call("pay", {}, act, cancel).catch(() => undefined);
+    assert.equal(bodies("receipt")[0]?.status, (acted as boolean) ? "SUCCEEDED" : "FAILED", `after ${turns} turns`);
+    assert.ok(turns < 1000, "it never acted");
+  }
+});
+
 test("a denial inside a function is not taken for its own", async () => {
   const { run, bodies } = standIn();
   const pay = run.gate(() => Promise.reject(new NotPermitted("another action")), { name: "pay" });

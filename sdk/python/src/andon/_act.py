@@ -1,7 +1,7 @@
 """The caller's half of a gated action: it gets a permit, calls the function at most once, and sends the receipt.
 
-These coroutines run where the function must. They suspend only in `wait` and `act`, so a blocking
-caller, whose `wait` and `act` block instead, can run them without an event loop.
+These coroutines run where the function must. They suspend only in a `Caller`'s methods, so a blocking
+caller, whose methods block instead, can run them without an event loop.
 """
 
 import inspect
@@ -11,6 +11,7 @@ from typing import Any, Protocol, TypeVar, cast
 
 from pydantic import JsonValue
 
+from ._cancel import watch_caller
 from ._errors import AndonError, ReceiptError
 from ._graphql import log
 from ._loop import GRACE_SECONDS, Errand, Work
@@ -26,6 +27,7 @@ class Caller(Protocol):
     """How a caller waits for the package's loop, and calls its function."""
 
     async def wait(self, errand: Errand[T]) -> T: ...
+    async def wait_for_permit(self, errand: Errand[T]) -> T: ...
     async def act(self, function: Callable[[], Any]) -> Any: ...
 
 
@@ -33,13 +35,22 @@ class Awaiting:
     async def wait(self, errand: Errand[T]) -> T:
         return await errand.wait()
 
+    async def wait_for_permit(self, errand: Errand[T]) -> T:
+        return await errand.wait()
+
     async def act(self, function: Callable[[], Awaitable[T]]) -> T:
         return await function()
 
 
 class Blocking:
+    def __init__(self) -> None:
+        self._raise_if_cancelled = watch_caller()
+
     async def wait(self, errand: Errand[T]) -> T:
         return errand.block()
+
+    async def wait_for_permit(self, errand: Errand[T]) -> T:
+        return errand.block(self._raise_if_cancelled)
 
     async def act(self, function: Callable[[], T]) -> T:
         result = function()
@@ -62,7 +73,7 @@ async def get_permit(caller: Caller, session: Session, action: str, arguments: J
     """Return a claimed permit that is still in time. Its action must start before anything else is awaited."""
     for _ in range(_MAX_INVALID_PERMITS):
         try:
-            permit = await caller.wait(Errand(session.claim(action, arguments), undo=Attempt.take_back))
+            permit = await caller.wait_for_permit(Errand(session.claim(action, arguments), undo=Attempt.take_back))
         except AndonError as error:
             if error.code != "PERMIT_INVALID":
                 raise

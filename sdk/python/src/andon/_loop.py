@@ -22,6 +22,8 @@ Work = Coroutine[Any, Any, T]
 GRACE_SECONDS = 10.0
 """How long a receipt is still tried once its caller has been cancelled."""
 
+_CHECK_SECONDS = 0.1
+
 _starting = threading.Lock()
 _loops: dict[int, asyncio.AbstractEventLoop] = {}
 _unwinding: set[concurrent.futures.Future[None]] = set()
@@ -79,10 +81,14 @@ class Errand(Generic[T]):
         self._done.set_running_or_notify_cancel()
         loop().call_soon_threadsafe(self._start, work)
 
-    def block(self) -> T:
-        """Wait in this thread."""
+    def block(self, check: Callable[[], None] | None = None) -> T:
+        """Wait in this thread. `check` is called now and then, and last of all; it gives up by raising."""
         try:
+            while check and concurrent.futures.wait([self._done], _CHECK_SECONDS).not_done:
+                check()
             self._done.result()
+            if check:
+                check()
         except BaseException:
             self._abandon().result()
             raise
