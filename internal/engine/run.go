@@ -41,6 +41,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		{"prune idempotency keys", pruneEvery, func(ctx context.Context) error {
 			return access.PruneIdempotencyKeys(ctx, e.Store, e.config.KeyRetention)
 		}},
+		{"prune ended sign-ins", pruneEvery, e.Tokens.PruneSignIns},
 		{"prune notifications", pruneEvery, e.Notify.Prune},
 		{"prune the list of workers", pruneEvery, func(ctx context.Context) error { return presence.Prune(ctx, e.Store) }},
 	} {

@@ -54,6 +54,11 @@ func (t *Tokens) originsOf(ctx context.Context, db *ent.Client, rows ...*ent.Tok
 	if known := t.origins.Load(); known != nil && !slices.ContainsFunc(rows, known.lacks) {
 		return *known, nil
 	}
+	return t.readOrigins(ctx, db)
+}
+
+// readOrigins returns the origins of all the tokens that there are now.
+func (t *Tokens) readOrigins(ctx context.Context, db *ent.Client) (origins, error) {
 	firsts, err := db.Event.Query().Where(ofTokens, event.Seq(1)).All(ctx)
 	if err != nil {
 		return nil, err

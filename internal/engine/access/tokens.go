@@ -23,6 +23,8 @@ const (
 	// maxParameters is the longest list in a statement. It leaves room for the other parameters.
 	maxParameters = 1000
 	maxFactories  = maxParameters
+	// maxTokensOfPerson is how many live tokens one person may have, besides their sign-ins.
+	maxTokensOfPerson = 100
 	// personalLifetime is the longest that a token lasts which acts for someone who made it from a
 	// sign-in. So they must come back to the provider, which may have dropped them.
 	personalLifetime = 90 * 24 * time.Hour
@@ -173,6 +175,9 @@ func add(ctx context.Context, tx *store.Tx, request TokenRequest, secret string)
 	}
 	data := store.Data{"name": row.Name}
 	if person := request.person; person != nil {
+		if err := request.requireRoom(ctx, tx); err != nil {
+			return nil, err
+		}
 		row.UserID, row.MaxRole, row.MaxFactories, data["userId"] = person.ID, row.Role, row.Factories, person.ID
 		shared, _ := reachFor(row, person) // The caller has seen to it that they share something.
 		row.Role, row.Factories = shared.role, shared.factories
@@ -189,6 +194,18 @@ func add(ctx context.Context, tx *store.Tx, request TokenRequest, secret string)
 	tx.Add(row)
 	tx.Record(row.ID, "token.created", data)
 	return row, nil
+}
+
+// requireRoom refuses a token for a person who has as many as they may. It needs [LockTokens].
+func (r TokenRequest) requireRoom(ctx context.Context, tx *store.Tx) error {
+	if r.signIn != "" {
+		return nil
+	}
+	live, err := liveTokens(tx.Client, tx.Now).Where(token.UserID(r.person.ID), token.SignIn("")).IDs(ctx)
+	if len(live) >= maxTokensOfPerson {
+		return fault.New(fault.LimitExceeded, "%s has %d live tokens, and a person may have %d; revoke one with andon token revoke", r.person.Name, len(live), maxTokensOfPerson)
+	}
+	return err
 }
 
 // Manages reports whether the caller may see and revoke a token. An owner manages those within

@@ -135,6 +135,9 @@ func (c *checker) checkOtherChains(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := c.checkPrunedSignIns(ctx); err != nil {
+		return err
+	}
 	if err := c.checkUsers(ctx); err != nil {
 		return err
 	}
