@@ -137,8 +137,7 @@ func (t *tab) actOnElement(ctx context.Context, action string, given arguments, 
 	if now, found := seen.Page.Target(seen.URL, given.Element); !found || !same(&now, given.Target) {
 		return notDone("the element or its form has changed since it was observed")
 	}
-	t.traffic.touch()
-	refusal, err := call[string](ctx, t, "act", struct {
+	refusal, err := callAs[string](ctx, t, t.traffic.touch(), "act", struct {
 		Action  string `json:"action"`
 		ID      int    `json:"id"`
 		Text    string `json:"text"`

@@ -30,10 +30,13 @@ func (t *tab) onEvent(event any) {
 		if isDocument := e.Type == network.ResourceTypeDocument; awaited(e.Type) {
 			t.traffic.sent(e.RequestID, request{
 				method: e.Request.Method, url: e.Request.URL, frame: e.FrameID, isDocument: isDocument, isPage: isDocument && e.FrameID == t.frame,
+				callers: callersOf(e.Initiator),
 			})
 		}
 	case *network.EventResponseReceived:
-		t.traffic.answered(e.RequestID, e.Response.Status)
+		t.traffic.responded(e.RequestID, e.Response)
+	case *network.EventLoadingFinished:
+		t.traffic.finished(e.RequestID)
 	case *network.EventLoadingFailed:
 		t.traffic.failed(e.RequestID, e.ErrorText, e.Canceled)
 	case *page.EventWindowOpen:

@@ -14,6 +14,7 @@ import (
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/debugger"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/chromedp"
 )
@@ -64,6 +65,9 @@ func (t *tab) watch() error {
 		return err
 	}
 	if err := chromedp.ListenBrowser(t.ctx, t.onBrowserEvent); err != nil {
+		return err
+	}
+	if _, err := chromedp.Call(t.ctx, debugger.SetAsyncCallStackDepth, debugger.SetAsyncCallStackDepthParams{MaxDepth: asyncDepth}); err != nil {
 		return err
 	}
 	// At the browser's level, this holds the requests of popups, frames and workers too.

@@ -120,7 +120,7 @@ func TestAWriteThatFollowsASlowRequestIsNotLeftBehind(t *testing.T) {
 	v.mux.HandleFunc("/tick", func(http.ResponseWriter, *http.Request) { <-time.After(patience / 10) })
 	v.serve("/start", `<script>const later = (work) => setTimeout(work, 200), pay = () => fetch("/pay", {method: "POST", body: "pay"});
 		const tick = () => fetch("/tick?id=" + crypto.randomUUID()).then(tick)</script>
-		<button onclick="navigator.sendBeacon('/pay', 'seen'); later(() => fetch('/token').then(pay).then(() => fetch('/never?status')))">Pay</button>
+		<button onclick="navigator.sendBeacon('/pay', 'seen'); later(() => fetch('/token').then(pay))">Pay</button>
 		<button onclick="later(tick)">Watch</button>
 		<button onclick="later(() => fetch('/never?token').then(pay))">Order</button>`)
 	v.open("/start")
@@ -131,4 +131,61 @@ func TestAWriteThatFollowsASlowRequestIsNotLeftBehind(t *testing.T) {
 	v.open("/start")
 	v.SetTimeout(5 * patience)
 	require.Regexp(t, "^UNKNOWN", v.act("click", v.aim("Order", "")))
+}
+
+func TestAClickThatAWriteMayStillFollowHasNotSucceeded(t *testing.T) {
+	t.Parallel()
+	for name, first := range map[string]string{
+		"after another write":              `pay()`,
+		"after a request to the same path": `fetch("/step/1")`,
+		"after the start of an answer":     `fetch("/begun").then((answer) => answer.json())`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			v := newVisit(t)
+			v.SetPatience(patience / 10)
+			v.serve("/pay", "Paid")
+			v.serve("/step/1", "Go on")
+			v.hold("/step/2", "", "")
+			v.hold("/begun", "application/json", `{"token":`)
+			v.serve("/start", `<script>const pay = () => fetch("/pay", {method: "POST"});
+				async function order() { await `+first+`; await fetch("/step/2"); await pay() }</script><button onclick="setTimeout(order, 300)">Order</button>`)
+			v.open("/start")
+			v.SetTimeout(3*patience + patience/2)
+			require.Regexp(t, "^UNKNOWN", v.act("click", v.aim("Order", "")))
+		})
+	}
+}
+
+func TestAClickWhoseWriteIsTakenForAPollHasNotSucceeded(t *testing.T) {
+	t.Parallel()
+	v := newVisit(t)
+	tried := make(chan struct{})
+	v.mux.HandleFunc("/tried", func(http.ResponseWriter, *http.Request) { close(tried) })
+	// An action lasts until its write has been tried, however busy the machine is.
+	done := make(chan struct{}, 1)
+	v.mux.HandleFunc("/done", func(http.ResponseWriter, *http.Request) { done <- struct{}{} })
+	v.mux.HandleFunc("/wait", func(w http.ResponseWriter, _ *http.Request) {
+		<-done
+		w.Header().Set("Cache-Control", "no-store") // The page never reads it, so Chromium never says that it has ended.
+		_, _ = io.WriteString(w, "Go on")
+	})
+	// As in many libraries, the request leaves only after its caller has returned.
+	v.serve("/start", `<script>let id = 0, invoice = 0, next;
+		const until = (work) => { fetch("/wait"); work.then(() => fetch("/done")) };
+		async function send(invoice) { await null; await fetch("/rpc", {method: "POST", body: JSON.stringify({id: ++id, at: new Date(), invoice})}).catch(() => {}) }
+		async function poll() { const then = next; await send(invoice); then?.(); if (id == 3) fetch("/tried"); setTimeout(poll, 100) }
+		poll()</script>
+		<button onclick="until(new Promise((go) => next = go))">Nothing</button>
+		<button onclick="until(send(42))">Pay</button>
+		<button onclick="until(new Promise((go) => setTimeout(() => send(0).then(go), 100)))">Pay the first</button>
+		<button onclick="invoice = 7; until(new Promise((go) => next = go))">Pay with the next poll</button>`)
+	v.open("/start")
+	<-tried
+	v.do("click", "Nothing", "")
+	for _, name := range []string{"Pay", "Pay the first", "Pay with the next poll"} {
+		require.Contains(t, v.act("click", v.aim(name, "")), `UNKNOWN {"error":"POST `+v.site+`/rpc was blocked`, name)
+		v.observe()
+	}
+	require.Empty(t, v.posted())
 }

@@ -30,7 +30,7 @@ func (t *tab) relay(paused *fetch.EventRequestPaused) {
 	defer abandon()
 	id := network.RequestID(paused.RequestID)
 	write := request{method: paused.Request.Method, url: paused.Request.URL, isDocument: paused.ResourceType == network.ResourceTypeDocument, abandon: abandon}
-	if !t.traffic.admitWrite(id, write, bodyOf(paused.Request)) {
+	if !t.traffic.admitWrite(id, paused.NetworkID, write, bodyOf(paused.Request)) {
 		t.fail(paused)
 		return
 	}
@@ -84,7 +84,7 @@ func (t *tab) sendOnce(ctx context.Context, id network.RequestID, held *network.
 			answer.ResponseHeaders = append(answer.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: value})
 		}
 	}
-	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind == "text/event-stream" || kind == "application/x-ndjson" {
+	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); isStream(kind) {
 		defer time.AfterFunc(t.traffic.patience, func() { t.traffic.answered(id, int64(response.StatusCode)) }).Stop()
 	}
 	answer.Body, err = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxRelayedBytes))

@@ -22,12 +22,12 @@ const (
 	// defaultPatience is how long a page is given for what an action did not itself ask for, since that may never end.
 	defaultPatience = 3 * time.Second
 	// morePatience multiplies it for a document whose text is still arriving, and for what an
-	// action with no write still to send asked for.
+	// action that may not write asked for.
 	morePatience = 4
+	// slowShare divides it for the time after which a request that repeats an address counts as slow.
+	slowShare = 2
 	// pollGap is the longest rest between two requests of one poll, and repollGap the longest if their queries differ in shape.
 	pollGap, repollGap = 5 * time.Second, time.Second
-	// habitTries is how often an untouched page must try a write for that to be a habit, and maxHabits bounds those counted.
-	habitTries, maxHabits = 2, 1000
 )
 
 // wait says how long a request holds up an action.
@@ -50,9 +50,8 @@ type request struct {
 	// abandon is set for a write that is being relayed.
 	abandon func()
 	wait    wait
-	// indirect is set for one that is waited for only because a write may follow it.
-	indirect bool
-	sentAt   time.Time
+	callers callers
+	sentAt  time.Time
 }
 
 // decisive reports whether the action's outcome turns on the request's answer.
@@ -81,14 +80,16 @@ func (r request) withoutQuery() string {
 
 // pageHistory is what is known of the tab's current document.
 type pageHistory struct {
-	// touched is whether an element of it has been acted on.
-	touched bool
+	// touches counts the actions on its elements.
+	touches int
 	// polls has the time at which each was last under way.
 	polls map[shape]time.Time
 	// ended has the time at which a poll ended, by its address without the query, until the next request goes there.
 	ended map[string]time.Time
-	// habits counts the tries of each write that was blocked, and was first tried before the page was touched.
-	habits map[shape]int
+	// habits has each write that was blocked, and was first tried before the page was touched.
+	habits map[shape]*habit
+	// untold has what waits for the callers of a write that was held before the tab told of it.
+	untold map[network.RequestID]func(callers)
 }
 
 // active notes activity, and starts patience afresh.
@@ -109,13 +110,13 @@ func (t *traffic) settle() bool {
 	// A page whose own navigation was blocked may never say that it has loaded.
 	busy := len(t.loading) > 0 && t.blocked == "" || time.Since(t.lastActive) < quietPeriod
 	for id, r := range t.unanswered {
-		// The action may have started a poll, which matters little if it has no write still to send.
-		dispensable := !r.decisive() && (!t.mayWrite || r.indirect && t.admitted)
-		if r.wait == toTheEnd && dispensable && time.Since(r.sentAt) > morePatience*t.patience {
-			r.wait = briefly
-			t.unanswered[id] = r
+		switch age := time.Since(r.sentAt); {
+		case r.wait == toTheEnd && !r.decisive() && !t.mayWrite && age > morePatience*t.patience:
+			r.wait = briefly // The action may have started a poll, which matters little if no write can follow.
+		case r.wait == briefly && t.mayWrite && t.setOff(r) && age > t.patience/slowShare:
+			r.wait = toTheEnd // It is too slow to pass for a tick, and a write may follow it.
 		}
-		if r.wait == toTheEnd {
+		if t.unanswered[id] = r; r.wait == toTheEnd {
 			return false
 		}
 		busy = busy || r.wait == briefly
@@ -188,7 +189,7 @@ func (t *traffic) newDocument(frame cdp.FrameID, isPage bool) {
 }
 
 func newPageHistory() pageHistory {
-	return pageHistory{polls: map[shape]time.Time{}, ended: map[string]time.Time{}, habits: map[shape]int{}}
+	return pageHistory{polls: map[shape]time.Time{}, ended: map[string]time.Time{}, habits: map[shape]*habit{}, untold: map[network.RequestID]func(callers){}}
 }
 
 // parsed is told when the whole text of the tab's document has been read.
@@ -202,6 +203,10 @@ func (t *traffic) sent(id network.RequestID, r request) {
 	defer t.lock()()
 	redirected := t.unanswered[id]
 	delete(t.unanswered, id)
+	if use, awaited := t.page.untold[id]; awaited {
+		delete(t.page.untold, id)
+		use(r.callers)
+	}
 	switch {
 	case !t.granted(r.url):
 		return
@@ -211,10 +216,8 @@ func (t *traffic) sent(id network.RequestID, r request) {
 		r.wait = briefly
 	case t.isPoll(r):
 		r.wait = notAtAll
-	case t.direct, r.isDocument && t.touching && t.page.touched:
+	case t.direct, r.isDocument && t.touching && t.page.touches > 0, t.mayLeadToWrite(r):
 		r.wait = toTheEnd
-	case t.mayLeadToWrite(r):
-		r.wait, r.indirect = toTheEnd, true
 	}
 	r.sentAt = time.Now()
 	t.unanswered[id] = r
@@ -225,7 +228,12 @@ func (t *traffic) sent(id network.RequestID, r request) {
 // when it first fetches a token. A request that repeats an earlier one is more likely a poll.
 func (t *traffic) mayLeadToWrite(r request) bool {
 	_, polled := t.page.polls[r.shape("")]
-	return t.mayWrite && t.touching && t.page.touched && !polled && !t.asked[r.place()]
+	return t.mayWrite && t.touching && t.page.touches > 0 && !polled && !t.asked[r.place()]
+}
+
+// setOff reports whether a script's request is known to come of the action that is under way.
+func (t *traffic) setOff(r request) bool {
+	return t.touching && !writes(r.method) && r.callers.include(actionScript(t.actions))
 }
 
 func (t *traffic) noteAsked(r request) {
@@ -234,12 +242,14 @@ func (t *traffic) noteAsked(r request) {
 	}
 }
 
-func (t *traffic) answered(id network.RequestID, status int64) {
+func (t *traffic) answered(id network.RequestID, status int64) request {
 	defer t.lock()()
+	r := t.end(id)
 	// A gateway's error says nothing of what the site behind it did.
-	if r := t.end(id); r.failureCounts() && status >= http.StatusInternalServerError {
+	if r.failureCounts() && status >= http.StatusInternalServerError {
 		t.unknown = fmt.Errorf("the site answered %s with the status %d", r, status)
 	}
+	return r
 }
 
 func (t *traffic) failed(id network.RequestID, why string, cancelled bool) {
@@ -281,27 +291,6 @@ func (t *traffic) end(id network.RequestID) request {
 	}
 	t.noteAsked(r)
 	return r
-}
-
-// admitWrite reports whether a write may leave, and if so follows it as one of the action's. One that
-// the page keeps trying by itself, such as a poll, is no action's, and stays blocked.
-func (t *traffic) admitWrite(id network.RequestID, r request, body string) bool {
-	defer t.lock()()
-	like := r.shape(body)
-	tries := t.page.habits[like]
-	switch {
-	case tries >= habitTries && t.mayWrite:
-		t.note("%s was blocked, since the page keeps sending it by itself.", r)
-		return false
-	case t.mayWrite:
-		r.wait = toTheEnd
-		t.unanswered[id], t.admitted = r, true
-		return true
-	case !r.isDocument && (tries > 0 || !t.page.touched && len(t.page.habits) < maxHabits):
-		t.page.habits[like]++
-	}
-	t.note("%s was blocked. A page may send one only during an action whose effect is write or transaction.", r)
-	return false
 }
 
 // conclude stops following an action, and returns why its outcome cannot be known, or nil.

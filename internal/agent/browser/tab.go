@@ -46,7 +46,12 @@ type tab struct {
 }
 
 // call runs one of page.js's functions in the tab's current document.
-func call[Result, Argument any](ctx context.Context, t *tab, function string, argument Argument) (result Result, err error) {
+func call[Result, Argument any](ctx context.Context, t *tab, function string, argument Argument) (Result, error) {
+	return callAs[Result](ctx, t, "andon", function, argument)
+}
+
+// callAs is [call] from a script of the given name.
+func callAs[Result, Argument any](ctx context.Context, t *tab, script, function string, argument Argument) (result Result, err error) {
 	encoded, err := json.Marshal(argument)
 	if err != nil {
 		return result, err
@@ -56,7 +61,7 @@ func call[Result, Argument any](ctx context.Context, t *tab, function string, ar
 		return result, err
 	}
 	returned, err := chromedp.Call(ctx, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
-		FunctionDeclaration: "function (argument) { const andon =\n" + pageScript + "\nreturn andon." + function + "(argument); }",
+		FunctionDeclaration: "function (argument) { const andon =\n" + pageScript + "\nreturn andon." + function + "(argument);\n//# sourceURL=" + script + "\n}",
 		Arguments:           []*runtime.CallArgument{{Value: encoded}}, ExecutionContextID: world.ExecutionContextID,
 		ReturnByValue: new(true), AwaitPromise: new(true), UserGesture: new(function == "act"),
 	})

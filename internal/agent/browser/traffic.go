@@ -35,6 +35,8 @@ type traffic struct {
 	// patientUntil is when only the requests that are waited for to the end still count.
 	patientUntil time.Time
 
+	// actions counts those on an element, in all documents.
+	actions int
 	// touching is set during an action on an element, and direct while that element's handlers run.
 	touching, direct bool
 	// asked has the places where a request has begun or ended during such an action.
@@ -69,10 +71,13 @@ func (t *traffic) begin(bounds Bounds, confirm bool) {
 	maps.DeleteFunc(t.unanswered, func(_ network.RequestID, r request) bool { return r.wait == toTheEnd })
 }
 
-// touch is told just before an element is acted on.
-func (t *traffic) touch() {
+// touch is told just before an element is acted on. It returns the name for the script that does so.
+func (t *traffic) touch() (script string) {
 	defer t.lock()()
-	t.page.touched, t.touching, t.direct, t.asked = true, true, true, map[shape]bool{}
+	t.actions++
+	t.page.touches++
+	t.touching, t.direct, t.asked = true, true, map[shape]bool{}
+	return actionScript(t.actions)
 }
 
 // markActive starts the waits that follow an action.
