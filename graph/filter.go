@@ -149,8 +149,8 @@ func (f filter) between(since, until *time.Time) filter {
 	if until == nil {
 		return f.since(since)
 	}
-	if since != nil && until.Before(*since) {
-		f.err = cmp.Or(f.err, fault.New(fault.InvalidInput, "until is before since; swap them"))
+	if since != nil && !until.After(*since) {
+		f.err = cmp.Or(f.err, fault.New(fault.InvalidInput, "until must be later than since; a period ends just before until"))
 	}
 	return f.since(since).and(sql.FieldLT(createdColumn, *until))
 }

@@ -71,6 +71,8 @@ func (s *selection) complete(args []string) error {
 		return errors.New("give one of an ID, --run, --order and --since")
 	case !s.until.IsZero() && s.since.IsZero():
 		return errors.New("--until needs --since")
+	case endsTooSoon(s.since, s.until):
+		return errEmptyPeriod
 	case len(args) == 0:
 	case domain.KindOfID(args[0]) == domain.RunID:
 		s.run = args[0]
@@ -100,7 +102,18 @@ func (s *selection) exports(ctx context.Context, api *client.Client) iter.Seq2[c
 const momentForms = "a time (2026-01-31T09:00:00Z), a day in UTC (2026-01-31) or an age (7d)"
 
 // moment is a flag that takes any of the momentForms.
-type moment struct{ time.Time }
+type moment struct {
+	time.Time
+	// given is the flag's text. One age names two instants when it is read twice.
+	given string
+}
+
+var errEmptyPeriod = errors.New("--until must be later than --since; a period ends just before --until, and a greater age is earlier")
+
+// endsTooSoon reports whether a period has both ends, and nothing between them.
+func endsTooSoon(since, until moment) bool {
+	return !since.IsZero() && !until.IsZero() && (!until.After(since.Time) || until.given == since.given)
+}
 
 func (m *moment) Type() string { return "TIME" }
 
@@ -112,6 +125,7 @@ func (m *moment) String() string {
 }
 
 func (m *moment) Set(text string) (err error) {
+	m.given = text
 	for _, layout := range []string{time.RFC3339, time.DateOnly} {
 		if m.Time, err = time.Parse(layout, text); err == nil {
 			return nil

@@ -28,6 +28,12 @@ func (f *listFlags) addTo(cmd *cobra.Command, person string) {
 	cmd.Flags().Var(&f.since, "since", "only those made since then: "+momentForms)
 	cmd.Flags().Var(&f.until, "until", "only those made before then, written like --since")
 	cmd.Flags().IntVar(&f.limit, "limit", 20, "list at most `N`")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if endsTooSoon(f.since, f.until) {
+			return errEmptyPeriod
+		}
+		return nil
+	}
 }
 
 func orderListCommand() *cobra.Command {

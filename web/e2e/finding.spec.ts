@@ -44,6 +44,12 @@ test(
     expect(lines[1]).toContain(`"'=HYPERLINK(1)"`);
 
     await page.getByLabel("To", { exact: true }).fill("2020-01-01");
+    await page.getByLabel("From", { exact: true }).fill("2020-01-02");
+    await expect(page.getByRole("alert")).toContainText("From is after To");
+    await check(page, "activity-reversed");
+    await button(page, "Swap the dates").click();
+    await expect(page).toHaveURL(/to=2020-01-02/);
+    await expect(page.getByText("Nothing matches")).toBeVisible();
     await page.getByRole("button", { name: "Clear the filters" }).click();
     await expect(rows).toHaveCount(2);
     await expect(page.getByLabel("Action", { exact: true })).toHaveValue("");

@@ -34,6 +34,7 @@ func TestListsAreNarrowedByTimeAndByPerson(t *testing.T) {
 			require.Equal(t, raised[1:2], decisions(t, w.Client, client.DecisionFilter{Factory: factory, Tier: []client.Tier{client.TierPerson}, Since: at[1], Until: at[2]}))
 		}
 		require.Equal(t, "INVALID_INPUT", Code(client.Collect(w.Runs(ctx, client.RunFilter{Since: at[2], Until: at[1]}))))
+		require.Equal(t, "INVALID_INPUT", Code(client.Collect(w.Runs(ctx, client.RunFilter{Since: at[1], Until: at[1]}))))
 
 		Must(ann.StartRun(ctx, client.RunStartInput{Factory: "shop", Policy: "money", Task: "alone"}))(t)
 		Must(ann.ResolveDecision(ctx, client.DecisionResolveInput{DecisionID: raised[0], Action: "RETRY"}))(t)

@@ -1,5 +1,5 @@
 import { keepPreviousData } from "@tanstack/react-query";
-import { Download, ScrollText } from "lucide-react";
+import { CalendarX, Download, ScrollText } from "lucide-react";
 import { Link } from "wouter";
 import { useData } from "../api/cache";
 import { ActivityDocument, type PermitFilter } from "../api/generated/graphql";
@@ -41,18 +41,21 @@ export function ActivityScreen() {
     since: midnight(search.text("from")),
     until: midnight(search.text("to"), 1),
   };
+  const reversed = !!filter.since && !!filter.until && filter.since >= filter.until;
   const query = useData(
     ActivityDocument,
     { filter, ...search.window("newest") },
-    { placeholderData: keepPreviousData, refetchInterval: pollEveryMs },
+    { enabled: !reversed, placeholderData: keepPreviousData, refetchInterval: pollEveryMs },
   );
   return (
     <Page
       title="Activity"
       actions={
-        <ActionButton action={() => exportActivity(factory, filter)}>
-          <Download /> Export CSV
-        </ActionButton>
+        !reversed && (
+          <ActionButton action={() => exportActivity(factory, filter)}>
+            <Download /> Export CSV
+          </ActionButton>
+        )
       }
     >
       <div className="filters">
@@ -62,32 +65,42 @@ export function ActivityScreen() {
         <TypedFilter name="from" label="From" type="date" />
         <TypedFilter name="to" label="To" type="date" />
       </div>
-      <PagedTable
-        label="Activity"
-        query={query}
-        pick={(data) => data.permits}
-        empty={
-          <Empty icon={ScrollText} title="No actions yet">
-            Each action that a policy permits is listed here, with who approved it and what came of it.
+      {reversed ? (
+        <div role="alert">
+          <Empty icon={CalendarX} title="From is after To">
+            <button onClick={() => search.set({ from: search.text("to") ?? "", to: search.text("from") ?? "" })}>
+              Swap the dates
+            </button>
           </Empty>
-        }
-        main="Action"
-        columns={{
-          Outcome: (permit) => <Badge tone={outcomeOf(permit).tone}>{outcomeOf(permit).text}</Badge>,
-          Action: ({ proposal, run }) => (
-            <>
-              <Link className="clip" href={paths.run(run.id)}>
-                {reveal(proposal.action)}
-              </Link>
-              <small className="clip">{reveal(JSON.stringify(proposal.arguments))}</small>
-              <small className="clip">{run.task}</small>
-            </>
-          ),
-          Effect: (permit) => words(permit.effect),
-          "Approved by": (permit) => permit.approvedBy ?? (permit.grantId && "A standing grant"),
-          When: (permit) => <Time at={permit.createdAt} />,
-        }}
-      />
+        </div>
+      ) : (
+        <PagedTable
+          label="Activity"
+          query={query}
+          pick={(data) => data.permits}
+          empty={
+            <Empty icon={ScrollText} title="No actions yet">
+              Each action that a policy permits is listed here, with who approved it and what came of it.
+            </Empty>
+          }
+          main="Action"
+          columns={{
+            Outcome: (permit) => <Badge tone={outcomeOf(permit).tone}>{outcomeOf(permit).text}</Badge>,
+            Action: ({ proposal, run }) => (
+              <>
+                <Link className="clip" href={paths.run(run.id)}>
+                  {reveal(proposal.action)}
+                </Link>
+                <small className="clip">{reveal(JSON.stringify(proposal.arguments))}</small>
+                <small className="clip">{run.task}</small>
+              </>
+            ),
+            Effect: (permit) => words(permit.effect),
+            "Approved by": (permit) => permit.approvedBy ?? (permit.grantId && "A standing grant"),
+            When: (permit) => <Time at={permit.createdAt} />,
+          }}
+        />
+      )}
     </Page>
   );
 }
