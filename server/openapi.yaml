@@ -300,6 +300,20 @@ paths:
             schema: {$ref: "#/components/schemas/LogBatch"}
       responses: *run
 
+  /agent/policy-checks:
+    post:
+      operationId: policyCheck
+      tags: [agent]
+      summary: Check that a factory has a policy, and that the worker token reaches it. Nothing is stored.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [factory, policy], properties: {factory: {type: string}, policy: {type: string}}}
+      responses:
+        "200": {description: It has., content: {application/json: {schema: {type: object}}}}
+        default: *problem
+
   /agent/policy-drafts:
     post:
       operationId: policyDraft

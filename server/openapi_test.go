@@ -151,6 +151,7 @@ func TestEveryRouteTakesAndGivesWhatTheOpenAPIFileSays(t *testing.T) {
 		d.call(owner, "GET /owner/runs/{id}/evidence?disclose=true", id, "")
 		d.call(owner, "GET /owner/orders/{id}/evidence", w.Place("a docs/write"), "")
 		d.call(owner, "GET /owner/evidence?since=2030-01-01T00:00:00Z&until=2031-01-01T00:00:00Z", "", "")
+		d.call(owner, "POST /agent/policy-checks", "", `{"factory":"acme","policy":"payments"}`)
 		d.call(owner, "POST /agent/policy-drafts", "", `{"factory":"new","policy":"tools","tools":[{"name":"pay","description":"Pays.","inputSchema":{}}]}`)
 		require.Empty(t, d.uncalled)
 

@@ -51,6 +51,7 @@ var routes = map[string]route{
 	"POST /api/v1/agent/runs":                 {holders: "workers", body: startOpen},
 	"POST /api/v1/agent/runs/{id}/attach":     {holders: "workers"},
 	"POST /api/v1/agent/runs/{id}/wait":       {holders: "workers+credential"},
+	"POST /api/v1/agent/policy-checks":        {holders: "workers", body: `{"factory": "shop", "policy": "open"}`},
 	"POST /api/v1/agent/policy-drafts":        {holders: "workers", body: `{"factory": "new", "policy": "tools"}`},
 	"POST /api/v1/agent/attempts":             {holders: "credential"},
 	"POST /api/v1/agent/attempts/receipt":     {holders: "credential", body: `{"status": "FAILED"}`},

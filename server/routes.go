@@ -63,6 +63,7 @@ func (s *Server) route(mux router) {
 	mux.Handle("POST /api/v1/agent/runs/{id}/log", endpoint(s, access.Act, s.appendLog))
 	mux.Handle("POST /api/v1/agent/runs/{id}/complete", endpoint(s, access.Act, s.complete))
 	mux.Handle("POST /api/v1/agent/runs/{id}/fail", endpoint(s, access.Act, s.fail))
+	mux.Handle("POST /api/v1/agent/policy-checks", endpoint(s, access.Claim, s.checkPolicy))
 	mux.Handle("POST /api/v1/agent/policy-drafts", endpoint(s, access.Claim, draftPolicy))
 
 	mux.Handle("GET /api/v1/service/permits", endpoint(s, access.Confirm, s.owed))

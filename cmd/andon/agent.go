@@ -75,6 +75,7 @@ It needs a worker token, in --token or ANDON_TOKEN.`,
 	f.pace = newPaceFlags(cmd)
 	flags.BoolVar(&f.useBrowser, "browser", false, "act in a browser")
 	flags.StringVar(&f.chromium, "chromium", "", "the browser's `PROGRAM`, if it is not a Chromium on PATH")
+	cmd.SetFlagErrorFunc(hintAtCredentialFlags(`--mcp "URL %s"`))
 	flags.StringArrayVar(&f.servers, "mcp", nil, "act through the MCP server that this `COMMAND` starts, or at this URL; repeat it for more")
 	flags.DurationVar(&f.Timeout, "timeout", time.Minute, "give a page or a tool this `DURATION` to answer")
 	flags.IntVar(&f.MaxSteps, "max-steps", 100, "fail a run that has not finished in `N` steps")

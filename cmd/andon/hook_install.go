@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -21,6 +22,8 @@ const (
 	minHookTimeout = 15 * time.Second
 	maxHookTimeout = 7 * 24 * time.Hour
 )
+
+const policyCheckTimeout = 5 * time.Second
 
 func hookInstallCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -66,6 +69,9 @@ For conversations that "andon worker" does not start, pass a worker's --token. I
 		changed, err := hook.Installation{Host: host, Program: ownCommand(), Flags: flags.arguments(), Timeout: timeout.Duration}.Install(path)
 		if err != nil {
 			return err
+		}
+		if err := flags.checkPolicy(cmd.Context()); err != nil {
+			out.progress(view.Line("Warning: outside `andon worker` the hook will deny every call, since %v", err))
 		}
 		text := view.Line("%s already has the hook.", path)
 		if changed {
@@ -145,6 +151,27 @@ func (f *hookFlags) saveToken(ctx context.Context) (note string, err error) {
 	}
 	file, err := hook.SaveToken(place.StateDir, f.server, f.factory, place.Token)
 	return view.Line("Its token, from %s, is in %s.", place.TokenOrigin, file), err
+}
+
+// checkPolicy returns the server's refusal of the factory or the policy. That is only worth a warning,
+// since they may be applied later, and a server that cannot be asked gives none.
+func (f *hookFlags) checkPolicy(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, policyCheckTimeout)
+	defer cancel()
+	place, _ := f.installed(f.server) // With no token of the hook's, the installer's own is tried.
+	endpoint, err := (&connection{server: f.server, token: cmp.Or(place.Token, f.token)}).endpoint()
+	var api *client.Client
+	if err == nil {
+		api, err = client.New(endpoint.URL, endpoint.Token)
+	}
+	if err == nil {
+		err = api.CheckPolicy(ctx, client.PolicyCheckInput{Factory: f.factory, Policy: f.policy})
+	}
+	code := client.CodeOf(err)
+	if code == client.CodeNotFound || code == client.CodeInvalidInput || code == client.CodeForbidden && place.Token != "" {
+		return err
+	}
+	return nil
 }
 
 func (f *hookFlags) warnIfNoToken() (note string, err error) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/andon/andon/internal/agent/mcpgate"
 	"github.com/andon/andon/internal/agent/upstream"
@@ -125,7 +126,14 @@ SERVER may be a URL, as for "andon mcp".`,
 func takeServer(cmd *cobra.Command, prefix *string) {
 	cmd.Flags().SetInterspersed(false) // What follows the server's name is the server's.
 	cmd.Flags().StringVar(prefix, "prefix", "", "put `TEXT` before each tool's name, to keep servers apart")
+	cmd.SetFlagErrorFunc(hintAtCredentialFlags("-- URL %s"))
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			name, _, _ := strings.Cut(args[0], "=")
+			if err := misplacedCredentialFlag(name, "-- URL %s"); err != nil {
+				return err
+			}
+		}
 		if len(args) == 0 || cmd.ArgsLenAtDash() != 0 {
 			return errors.New(`missing "-- SERVER", the command that starts the MCP server or its URL`)
 		}
@@ -134,6 +142,25 @@ func takeServer(cmd *cobra.Command, prefix *string) {
 		}
 		return nil
 	}
+}
+
+// hintAtCredentialFlags explains a remote server's flag that was given as one of the command's own.
+func hintAtCredentialFlags(form string) func(*cobra.Command, error) error {
+	return func(_ *cobra.Command, err error) error {
+		if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+			return cmp.Or(misplacedCredentialFlag("--"+unknown.GetSpecifiedName(), form), err)
+		}
+		return err
+	}
+}
+
+// misplacedCredentialFlag returns nil for any other word. The form shows the place of the flag.
+func misplacedCredentialFlag(word, form string) error {
+	value, isOne := map[string]string{"--bearer-env": "VARIABLE", "--header-env": "HEADER=VARIABLE"}[word]
+	if !isOne {
+		return nil
+	}
+	return fmt.Errorf("%s goes after a remote server's URL: "+form, word, word+" "+value)
 }
 
 // raiseAround raises the wall for a server that is a program. A remote one starts nothing here.

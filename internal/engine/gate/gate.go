@@ -16,12 +16,9 @@ package gate
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"sync"
 
 	"github.com/andon/andon/ent"
-	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/base/fault"
 	"github.com/andon/andon/internal/engine/access"
@@ -97,9 +94,8 @@ func (s *Service) start(ctx context.Context, tx *store.Tx, request StartRequest)
 	if err != nil {
 		return runs.Lease{}, err
 	}
-	if policies := current.Definition.Policies; policies[request.Policy] == nil {
-		return runs.Lease{}, fault.New(fault.InvalidInput, "%s has no policy %.80q%s",
-			current.Name, request.Policy, document.Suggest(request.Policy, slices.Sorted(maps.Keys(policies))))
+	if err := current.RequirePolicy(request.Policy); err != nil {
+		return runs.Lease{}, err
 	}
 	if current.Paused {
 		return runs.Lease{}, fault.New(fault.Conflict, "%s is paused; start the run once it has been resumed", current.Name)
