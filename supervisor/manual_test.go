@@ -14,5 +14,5 @@ func TestTheManualHasTheFailureClasses(t *testing.T) {
 	for _, class := range domain.FailureClasses() {
 		rows = append(rows, []string{strings.ToLower(manualtest.Code(class)), manualtest.Code(domain.CodesOf(class)...)})
 	}
-	manualtest.KeepTable(t, "../docs/concepts.md", "failure classes", rows)
+	manualtest.KeepTable(t, "../docs/ladder.md", "failure classes", rows)
 }

@@ -22,7 +22,7 @@ func (p *parser) workflowKeys(w *Workflow) keys.Table {
 		keys.Field("supervisor", &w.Supervisor, keys.Section(p.workflowSupervisorKeys),
 			"Who is asked first about work that is stuck here. Without one or a specialist, it goes to the factory's supervisor."),
 		keys.Field("specialists", &w.Specialists, keys.Section(p.specialistKeys),
-			"Agents who are asked in the supervisor's place, by [class of failure](concepts.md#failure-classes)."),
+			"Agents who are asked in the supervisor's place, by [class of failure](ladder.md#failure-classes)."),
 		keys.Order("(order of exits)", func() []string { return RouteNames(w.Exits()) }),
 	}
 }
