@@ -55,12 +55,7 @@ func newBacklog(t *testing.T, agent string) *backlog {
 func startBacklog(t *testing.T, agent string) *backlog {
 	t.Helper()
 	testenv.Bubblewrap(t)
-	b := &backlog{user: newUser(t), agent: agent}
-	t.Cleanup(func() { require.NoError(t, wall.RemoveAll(filepath.Join(b.home, ".cache"))) })
-	b.dir = filepath.Join(b.dir, "project")
-	b.writeFiles(b.dir, map[string]string{"Makefile": "test:\n\t@touch test.out; if [ -e broken ]; then echo \"FAIL: $$(cat broken)\"; exit 1; fi\n"})
-	b.git("init", "--initial-branch", "main")
-	b.commit()
+	b := &backlog{user: newUser(t).inProject(), agent: agent}
 	b.run("init", "--template", "coding")
 	b.server = b.start("serve", "--listen", "127.0.0.1:0")
 	b.server.log.Await(t, listening)
@@ -68,9 +63,20 @@ func startBacklog(t *testing.T, agent string) *backlog {
 	return b
 }
 
-func (b *backlog) commit() {
-	b.git("add", ".")
-	b.git("commit", "-m", "Change the project")
+// inProject returns the user in a new repository that has tests.
+func (u user) inProject() user {
+	// Contained programs leave caches that the test's own cleanup may not remove.
+	u.t.Cleanup(func() { require.NoError(u.t, wall.RemoveAll(filepath.Join(u.home, ".cache"))) })
+	u.dir = filepath.Join(u.dir, "project")
+	u.writeFiles(u.dir, map[string]string{"Makefile": "test:\n\t@touch test.out; if [ -e broken ]; then echo \"FAIL: $$(cat broken)\"; exit 1; fi\n"})
+	u.git("init", "--initial-branch", "main")
+	u.commit()
+	return u
+}
+
+func (u user) commit() {
+	u.git("add", ".")
+	u.git("commit", "-m", "Change the project")
 }
 
 // order returns the order's ID. Each ticket's title is "Ticket KEY".
@@ -96,18 +102,18 @@ func (b *backlog) runs(order, station string) []client.Run {
 }
 
 // await runs a command again after each event on the feeds, until its output matches. It returns the output.
-func (b *backlog) await(pattern string, args ...string) string {
-	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.t.Context(), 3*time.Minute)
+func (u user) await(pattern string, args ...string) string {
+	u.t.Helper()
+	ctx, cancel := context.WithTimeout(u.t.Context(), 3*time.Minute)
 	defer cancel()
-	for api := b.api(); ; {
-		cursor := Must(api.FeedCursor(ctx))(b.t)
-		output := b.run(args...)
+	for api := u.api(); ; {
+		cursor := Must(api.FeedCursor(ctx))(u.t)
+		output := u.run(args...)
 		if regexp.MustCompile(pattern).MatchString(output) {
 			return output
 		}
 		for _, err := range api.Watch(ctx, client.WatchOptions{After: cursor}) {
-			require.NoError(b.t, err, "waiting for %s in:\n%s", pattern, output)
+			require.NoError(u.t, err, "waiting for %s in:\n%s", pattern, output)
 			break
 		}
 	}

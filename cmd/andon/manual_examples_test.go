@@ -22,7 +22,7 @@ import (
 func TestTheManualsFilesPassTheRealReaders(t *testing.T) {
 	t.Parallel()
 	// The examples of the pages on simulation and evaluation are run by their own packages.
-	for _, name := range []string{"factory-file", "policies", "workers", "mcp", "managed-runs", "models", "api", "operating", "notifications"} {
+	for _, name := range []string{"concepts", "guides/team", "factory-file", "policies", "workers", "mcp", "managed-runs", "models", "api", "operating", "notifications"} {
 		page := readPage(t, "docs/"+name+".md")
 		for _, block := range blocksOf(page, "yaml") {
 			require.NoError(t, readExample(block), "%s:\n%s", name, block)

@@ -85,11 +85,11 @@ func TestEveryLinkOfTheManualLeadsSomewhere(t *testing.T) {
 			}
 			follow(name, file, found[2])
 		}
-		if path.Dir(name) == "docs" && !strings.Contains(pages["README.md"], "("+name+")") {
+		if strings.HasPrefix(name, "docs/") && !strings.Contains(pages["README.md"], "("+name+")") {
 			broken = append(broken, "README.md does not list "+name)
 		}
 	}
-	mention := regexp.MustCompile(`(docs/[a-z-]+\.md)#?([a-z-]*)`)
+	mention := regexp.MustCompile(`(docs/[a-z/-]+\.md)#?([a-z-]*)`)
 	for name, source := range projectFiles(t, ".go", ".graphql", ".yaml", ".yml", ".json", ".ts", ".tsx", ".sh") {
 		if !strings.HasSuffix(name, "_test.go") { // A test that reads a missing page fails by itself.
 			for _, found := range mention.FindAllStringSubmatch(source, -1) {

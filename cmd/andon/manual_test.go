@@ -4,10 +4,8 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,24 +26,43 @@ func steps(t *testing.T, page, heading, language string) []string {
 	return blocks
 }
 
-// follow runs commands as the manual prints them. A comment on a line of its own is a line of
-// their output, in which "…" stands for any text.
-func (u user) follow(blocks ...string) {
+// follow runs commands as the manual prints them, and returns their output.
+func (u user) follow(blocks ...string) string {
 	u.t.Helper()
-	script, log := strings.Join(blocks, ""), new(testenv.Log)
 	// What the commands leave in the background ends before the shell does.
 	const tidy = `trap 'status=$?; [ -z "${!:-}" ] || { kill $!; wait; }; exit $status' EXIT` + "\n"
-	shell := exec.CommandContext(u.t.Context(), "sh", "-ec", tidy+script)
-	shell.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "ANDON_") })
-	shell.Env = slices.Concat(shell.Env, []string{"HOME=" + u.home, "no_proxy=127.0.0.1"}, u.env)
-	shell.Dir, shell.Stdout, shell.Stderr = u.dir, log, log
-	require.NoError(u.t, shell.Run(), log)
+	script := strings.Join(blocks, "")
+	shell := u.startShell(tidy + script)
+	require.NoError(u.t, shell.Wait(), shell.log)
+	require.Regexp(u.t, promisedOutput(script), shell.log.String())
+	return shell.log.String()
+}
 
+// leaveRunning is follow for commands whose last one goes on until it is stopped.
+func (u user) leaveRunning(blocks ...string) process {
+	u.t.Helper()
+	// The shell outlasts its commands when they are stopped, so that none writes to a folder that is being removed.
+	const outlast = "trap : TERM; trap wait EXIT\n"
+	script := strings.Join(blocks, "")
+	shell := u.startShell(outlast + script)
+	shell.log.Await(u.t, promisedOutput(script))
+	return shell
+}
+
+func (u user) startShell(script string) process {
+	u.t.Helper()
+	u.env = append([]string{"no_proxy=127.0.0.1"}, u.env...)
+	return u.startProgram("sh", "-ec", script)
+}
+
+// promisedOutput matches what a script says that it prints. A comment on a line of its own is a
+// line of that output, in which "…" stands for any text.
+func promisedOutput(script string) string {
 	var lines []string
 	for _, comment := range regexp.MustCompile(`(?m)^# (.*)`).FindAllStringSubmatch(script, -1) {
 		lines = append(lines, "^"+strings.ReplaceAll(regexp.QuoteMeta(comment[1]), "…", ".*")+"$")
 	}
-	require.Regexp(u.t, "(?m)"+strings.Join(lines, "(?s:.*)"), log.String())
+	return "(?m)" + strings.Join(lines, "(?s:.*)")
 }
 
 func (u user) serve() process {
