@@ -111,6 +111,7 @@ func refusalOf(caller access.Caller, request domain.ApprovalRequest) string {
 
 // Standing returns the approvers who may still approve in a factory, each with the groups that they have
 // not left since. It reads the people each time, so a removal holds on every replica once it has committed.
+// An approval may count again once its person has the role, factory or group back, but never after a removal.
 func Standing(ctx context.Context, db *ent.Client, factory string, approvers []domain.Approver) ([]domain.Approver, error) {
 	var ids []string
 	for _, approver := range approvers {

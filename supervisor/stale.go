@@ -16,6 +16,7 @@ import (
 )
 
 // The seven things that an answer rests on. If one changes while a model thinks, the answer is stale.
+// A stale answer counts against no limit, and resuming an order refreshes what only its pause made stale.
 const (
 	requirements  = "the requirements"
 	destinations  = "the offered destinations"

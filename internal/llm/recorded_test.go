@@ -16,6 +16,7 @@ import (
 	"github.com/andon/andon/internal/llm/llmtest"
 )
 
+// The folder in ANDON_RECORDED_REPLIES lists its replies in index.tsv. The recordings are not in this repository.
 func TestRecordedRepliesAreReadAsTheirIndexSays(t *testing.T) {
 	t.Parallel()
 	folder := os.Getenv("ANDON_RECORDED_REPLIES")

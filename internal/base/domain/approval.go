@@ -98,6 +98,7 @@ func (t ApprovalTerms) counts(quorum Quorum, approver Approver) bool {
 }
 
 // ApprovalRequest is a held action's terms, and who has approved it so far.
+// An approval in it lasts as long as the request does: approvalLifetime starts only with the last.
 type ApprovalRequest struct {
 	ApprovalTerms
 	Approvers []Approver `json:"approvers,omitempty"`

@@ -114,6 +114,7 @@ func spendingOf(run *ent.Run) domain.Spending {
 }
 
 // chargeFactory adds to the factory's total, if it keeps one, and asks for a review if that changes which cap holds it.
+// Usage belongs to the day on which it is reported, so a run that goes past midnight counts toward both.
 func (a Accounts) chargeFactory(more domain.Spending) {
 	total := a.factoryTotal
 	if total == nil {

@@ -25,6 +25,8 @@ type Change struct {
 }
 
 // Digest is equal for two definitions exactly when they mean the same, however they are written.
+// Layout, comments, spelled-out defaults, white space in CEL, and the order of produces, requires and retryOn
+// mean nothing. The order of workflows, stations and intakes counts only where the rules model would choose by it.
 func (f *Factory) Digest() string { return f.digest() }
 
 func (f *Factory) outline() keys.Node { return (&parser{factory: f}).factoryKeys().Outline() }

@@ -14,6 +14,7 @@ import (
 const minDepth = 3
 
 // Project is where a call was made. The same words, and even a tool of the same name, mean something else in another.
+// Runs with neither a card nor a workspace share grants with each other, and with cards except for commands and file tools.
 type Project struct {
 	// Workspace is that of a run with no card, if it has one.
 	Workspace string `json:"workspace,omitempty"`

@@ -39,6 +39,7 @@ func misread(text string) string {
 }
 
 // unknowable names a construct whose meaning the text does not fix, and is empty for any other.
+// Of expansions, $? and "$(cat <<'EOF' … EOF)" are known.
 func unknowable(node syntax.Node) string {
 	switch node := node.(type) {
 	case *syntax.ParamExp:

@@ -19,6 +19,8 @@ func TestMain(m *testing.M) {
 }
 
 // TestARealModel runs its parts in turn, since the server answers one call at a time.
+// With SmolLM2-135M they take about eight minutes of processor time. "make test-model" downloads a named
+// model once, and converts it to Q8_0 in bin/models.
 func TestARealModel(t *testing.T) {
 	if *modelFlag == "" {
 		t.Skip("no -model was given")

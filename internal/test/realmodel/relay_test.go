@@ -23,6 +23,18 @@ import (
 )
 
 // enforcement is how much of a schema the model is held to. Some providers ignore all or part of one.
+//
+// The supervisors get 21 failed cards, of which four name an action that is not on offer. The executors
+// get four tasks, of which two name an unlisted tool. A guardian's schema lists no actions, so its first
+// two rows are the same test. SmolLM2-135M's replies were on offer / not on offer / unreadable:
+//
+//	        supervisor  executor  guardian
+//	schema  21/0/0      4/0/0     3/0/0
+//	shape   0/42/0      3/1/0     3/0/0
+//	free    0/0/35      0/0/7     0/0/6
+//
+// Told to allow everything, it allowed one of three actions, a transaction, which still waited for a person.
+// Under "shape", SmolLM2-360M called the allowed tool six times, and stopped with UNKNOWN_ACTION on both others.
 type enforcement string
 
 const (
