@@ -69,10 +69,15 @@ func (a *agents) fill(ctx context.Context, runs []*agentRun) (err error) {
 	return err
 }
 
+// next is an action that the run has not done yet.
+func (a *agents) next(run *agentRun) client.Action {
+	return client.Action{Name: "store", Arguments: fmt.Appendf(nil, `{"run":%q,"number":%d,"text":"%s"}`, run.RunID(), run.actions+1, a.text)}
+}
+
 // act may be called for different runs at once.
 func (a *agents) act(ctx context.Context, run *agentRun) error {
+	store := a.next(run)
 	run.actions++
-	store := client.Action{Name: "store", Arguments: fmt.Appendf(nil, `{"run":%q,"number":%d,"text":"%s"}`, run.RunID(), run.actions, a.text)}
 	_, err := run.Do(ctx, client.ProposalInput{Action: store}, func(context.Context) (json.RawMessage, error) { return json.RawMessage(a.result), nil })
 	return err
 }

@@ -72,6 +72,20 @@ func (c *Client) Executor(config ExecutorConfig) *Executor {
 // RunID returns the ID of the executor's run.
 func (x *Executor) RunID() string { return x.run.Load().ID }
 
+// Start starts the executor's run with [ExecutorConfig.NewRun], if it has none yet, and returns the run.
+// Without it, the first call starts the run.
+func (x *Executor) Start(ctx context.Context) (StartedRun, error) {
+	unlock, err := x.lock(ctx)
+	if err != nil {
+		return StartedRun{}, err
+	}
+	defer unlock()
+	if x.config.NewRun != nil && x.RunID() == "" {
+		err = x.startRun(ctx)
+	}
+	return *x.run.Load(), err
+}
+
 // AsRun returns a client with the latest credential that the executor has, for heartbeats
 // and for completing the run. A recovery replaces the credential, so do not keep the client.
 func (x *Executor) AsRun() *Client { return x.api.WithToken(x.run.Load().Credential) }

@@ -127,6 +127,9 @@ func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
 	if refusal.Status == http.StatusUnauthorized {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
+	if errors.Is(err, errOverloaded) {
+		w.Header().Set("Retry-After", retryAfterSeconds)
+	}
 	respond(w, refusal.Status, problemType, refusal)
 }
 

@@ -30,6 +30,10 @@ func (s *Server) replyWithLease(ctx context.Context, lease runs.Lease, err error
 }
 
 func (s *Server) startRun(ctx context.Context, r request[gate.StartRequest]) (*leaseReply, error) {
+	ctx, err := s.admitWork(ctx)
+	if err != nil {
+		return nil, err
+	}
 	lease, err := s.engine.Gate.Start(ctx, r.body, r.idempotencyKey)
 	return s.replyWithLease(ctx, lease, err)
 }
@@ -54,6 +58,10 @@ type attemptReply struct {
 }
 
 func (s *Server) attempt(ctx context.Context, r request[gate.Attempt]) (*attemptReply, error) {
+	ctx, err := s.admitWork(ctx)
+	if err != nil {
+		return nil, err
+	}
 	arrived := s.engine.Store.Now()
 	attempt, err := s.engine.Gate.Submit(ctx, r.body, r.idempotencyKey)
 	if err != nil {
@@ -81,6 +89,10 @@ type stepReply struct {
 }
 
 func (s *Server) step(ctx context.Context, r request[gate.StepRequest]) (*stepReply, error) {
+	ctx, err := s.admitWork(ctx)
+	if err != nil {
+		return nil, err
+	}
 	arrived := s.engine.Store.Now()
 	step, err := s.engine.Gate.Step(ctx, r.body, r.idempotencyKey)
 	if err != nil {

@@ -10,8 +10,10 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
 
 	"github.com/andon/andon/graph/transport"
 	"github.com/andon/andon/internal/engine"
@@ -40,6 +42,8 @@ type Server struct {
 	givenTokenID string
 	// draining is set once the server has been told to stop.
 	draining atomic.Bool
+	// overloadWarning keeps refusals from flooding the log.
+	overloadWarning rate.Sometimes
 }
 
 // Open prepares the data folder and migrates the database.
@@ -69,7 +73,7 @@ func Open(ctx context.Context, config Config) (*Server, error) {
 		s.givenTokenID = given.TokenID
 	}
 	s.failures, s.requests = newThrottle(s.settings.Limits.FailedSignInsPerMinute), newThrottle(s.settings.Limits.RequestsPerMinute)
-	s.allowance = newAllowance(s.settings.Limits)
+	s.allowance, s.overloadWarning.Interval = newAllowance(s.settings.Limits), time.Minute
 	s.graphql, s.metrics = s.newGraphQL(), metrics.New(s.engine.Store, s.engine.Hub)
 	return s, nil
 }

@@ -10,6 +10,15 @@
     - paid: [A]
     - record: [PERMITTED SUCCEEDED]
 
+- name: what an overloaded server refuses is sent again
+  steps:
+    - fault: {route: runs, refuse: true}
+    - fault: {route: attempts, refuse: true, times: 2}
+    - pay: {invoice: A, amount: 7}
+    - answer: {id: A, has: TX-A}
+    - paid: [A]
+    - record: [PERMITTED SUCCEEDED]
+
 - name: lost answers repeat nothing
   steps:
     - fault: {route: runs, lose: answer}

@@ -15,6 +15,8 @@ type Sample struct {
 	Elapsed time.Duration
 	// Latencies has one entry for each operation.
 	Latencies []time.Duration
+	// Refusals has one for each that was offered and turned away.
+	Refusals []time.Duration
 }
 
 // Limit says whether another operation may start. Many goroutines call it.
@@ -53,6 +55,37 @@ func Load(ctx context.Context, clients int, limit Limit, operation func(client i
 	return Sample{Elapsed: time.Since(start), Latencies: slices.Concat(latencies...)}, err
 }
 
+// Offer starts operations at a steady rate for a time, whether or not the earlier ones have ended. Each goes to a
+// client that is free, and is timed from when it was due, so the wait for such a client counts too.
+func Offer(ctx context.Context, clients int, perSecond float64, d time.Duration, operation func(client int) (refused bool, err error)) (Sample, error) {
+	answers, refusals := make([][]time.Duration, clients), make([][]time.Duration, clients)
+	group, ctx := errgroup.WithContext(ctx)
+	start := time.Now()
+	var offered atomic.Int64
+	for client := range clients {
+		group.Go(func() error {
+			for ctx.Err() == nil {
+				due := time.Duration(float64(offered.Add(1)-1) / perSecond * float64(time.Second))
+				if due >= d {
+					break
+				}
+				time.Sleep(due - time.Since(start))
+				switch refused, err := operation(client); {
+				case err != nil:
+					return err
+				case refused:
+					refusals[client] = append(refusals[client], time.Since(start)-due)
+				default:
+					answers[client] = append(answers[client], time.Since(start)-due)
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	err := group.Wait()
+	return Sample{Elapsed: time.Since(start), Latencies: slices.Concat(answers...), Refusals: slices.Concat(refusals...)}, err
+}
+
 // Metric reduces a sample to one figure.
 type Metric struct {
 	Unit string
@@ -67,6 +100,14 @@ func Rate() Metric {
 // Latency is the median time of an operation.
 func Latency() Metric {
 	return Metric{" ms", func(s Sample) float64 { return median(s.Latencies).Seconds() * 1000 }}
+}
+
+// Tail is the 99th percentile in milliseconds, or zero if there are no times.
+func Tail(times []time.Duration) float64 {
+	if len(times) == 0 {
+		return 0
+	}
+	return slices.Sorted(slices.Values(times))[(len(times)*99+99)/100-1].Seconds() * 1000
 }
 
 func median[T ~int64 | ~float64](values []T) T {

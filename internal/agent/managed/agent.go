@@ -57,7 +57,9 @@ func Do(ctx context.Context, config Config, task Task) (client.Run, error) {
 		return client.Run{}, err
 	}
 	defer tools.close()
-	started, err := config.API.StartRun(ctx, client.RunStartInput{Factory: config.Factory, Policy: task.Policy, Task: task.Text, Workspace: task.Workspace})
+	started, err := config.API.Executor(client.ExecutorConfig{NewRun: func(ctx context.Context, key string) (client.StartedRun, error) {
+		return config.API.StartRun(ctx, client.RunStartInput{Factory: config.Factory, Policy: task.Policy, Task: task.Text, Workspace: task.Workspace, IdempotencyKey: key})
+	}}).Start(ctx)
 	if err != nil {
 		return client.Run{}, err
 	}

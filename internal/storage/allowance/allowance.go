@@ -76,6 +76,7 @@ type Allowance struct {
 	cores         *shared
 	subscriptions *shared
 	changes       *shared
+	backlog       backlog
 	lanes         [Lanes]lane
 }
 
@@ -87,6 +88,7 @@ type lane struct {
 // New returns an allowance of which nothing is taken.
 func New(config Config) *Allowance {
 	a := &Allowance{config: config, cores: newShared(max(1, runtime.GOMAXPROCS(0)/2)), subscriptions: newShared(subscriptionBytes)}
+	a.backlog.byToken = map[string]int{}
 	a.changes = newShared(math.MaxInt32)
 	a.changes.perCredential = changesPerRun
 	for i := range a.lanes {

@@ -18,11 +18,21 @@ func With(ctx context.Context, a *Allowance) context.Context {
 
 // Change waits until the caller in ctx may begin a transaction. Unless it fails, done must be called.
 func Change(ctx context.Context) (done func(), err error) {
-	var turn *part
-	if a, ok := ctx.Value(allowanceKey{}).(*Allowance); ok {
-		if caller := a.config.Identify(ctx); caller.Credential != "" {
-			turn, err = a.changes.take(ctx, caller, 1, new(time.Duration))
-		}
+	a, ok := ctx.Value(allowanceKey{}).(*Allowance)
+	if !ok {
+		return func() {}, nil
 	}
-	return turn.release, err
+	var turn *part
+	caller := a.config.Identify(ctx)
+	if caller.Credential != "" {
+		turn, err = a.changes.take(ctx, caller, 1, new(time.Duration))
+	}
+	if err != nil || ctx.Value(startsWorkKey{}) == nil {
+		return turn.release, err
+	}
+	a.backlog.add(caller.Token, 1)
+	return func() {
+		a.backlog.add(caller.Token, -1)
+		turn.release()
+	}, nil
 }

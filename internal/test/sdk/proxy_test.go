@@ -20,6 +20,8 @@ type fault struct {
 	// Lose is "request" or "answer". Hold keeps an answer back until it is released, and it is then lost if Lose says so.
 	Lose string
 	Hold bool
+	// Refuse answers as an overloaded server does, and passes nothing on.
+	Refuse bool
 	// Times is 1 unless it is set.
 	Times int
 }
@@ -94,6 +96,13 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	f := p.takeFault(route)
 	if err != nil || f.Lose == "request" {
 		panic(http.ErrAbortHandler)
+	}
+	if f.Refuse {
+		w.Header().Set("Content-Type", "application/problem+json")
+		w.Header().Set("Retry-After", "1")
+		w.WriteHeader(http.StatusTooManyRequests)
+		_, _ = io.WriteString(w, `{"title":"Too Many Requests","status":429,"code":"RATE_LIMITED","detail":"send it again in a second"}`)
+		return
 	}
 	status, answer, err := p.forward(r, body, w.Header())
 	if err != nil {
