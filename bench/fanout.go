@@ -15,9 +15,10 @@ import (
 
 const (
 	// viewers is how many tokens the subscribers have between them.
-	viewers       = 100
-	eventsPerTurn = 3
-	listening     = `listening on (\S+)\n`
+	viewers           = 100
+	eventsPerTurn     = 3
+	unlikeSubscribers = 1000
+	listening         = `listening on (\S+)\n`
 )
 
 // fanOut times an event from the request that causes it until the last subscriber has read it.
@@ -27,34 +28,15 @@ func fanOut(replicas int) measurement {
 		if err != nil {
 			return nil, err
 		}
-		first := servers[0]
-		tokens := make([]string, viewers)
-		for i := range tokens {
-			if tokens[i], err = first.conn.NewToken(ctx, first.Owner, "VIEWER"); err != nil {
-				return nil, err
-			}
-		}
-		andon := &audience{name: "Andon", publish: func(ctx context.Context, input string) error {
-			_, err := first.conn.Order(ctx, first.Owner, factory, intake, 1, input)
-			return err
-		}}
-		for _, server := range servers {
-			andon.servers, andon.addresses = append(andon.servers, server.Process), append(andon.addresses, server.Address)
-		}
-		bare, err := t.bareAudience(ctx)
+		andon, err := audienceOf(ctx, "Andon", servers...)
 		if err != nil {
 			return nil, err
 		}
-
-		var contenders []measure.Contender
-		for _, a := range []*audience{andon, bare} {
-			contender, err := t.gather(ctx, a, tokens)
-			if err != nil {
-				return nil, err
-			}
-			contenders = append(contenders, contender)
+		bare, err := t.bareAudience(ctx, andon.tokens)
+		if err != nil {
+			return nil, err
 		}
-		series, err := t.compare(ctx, first, contenders...)
+		series, err := t.compareAudiences(ctx, servers[0], t.subscribers, andon, bare)
 		if err != nil {
 			return nil, err
 		}
@@ -66,6 +48,51 @@ func fanOut(replicas int) measurement {
 		}
 		return []measure.Line{measure.Ratio(work, measure.Latency(), series[0], series[1], measure.AtMost(1.5)), memory}, nil
 	}
+}
+
+// fanOutUnlike is [fanOut] for subscribers who each select other fields. Those that are alike have
+// a server of their own, or they would be sent the others' events too.
+func fanOutUnlike(ctx context.Context, t *trial) ([]measure.Line, error) {
+	server, err := t.deploy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	other, err := t.deploy(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unlike, err := audienceOf(ctx, "Andon", server)
+	if err != nil {
+		return nil, err
+	}
+	unlike.differs = true
+	alike, err := audienceOf(ctx, "all alike", other)
+	if err != nil {
+		return nil, err
+	}
+	bare, err := t.bareAudience(ctx, alike.tokens)
+	if err != nil {
+		return nil, err
+	}
+	series, err := t.compareAudiences(ctx, server, unlikeSubscribers, unlike, alike, bare)
+	if err != nil {
+		return nil, err
+	}
+	return []measure.Line{
+		measure.Ratio(fmt.Sprintf("An event to %d subscribers whose queries differ", unlikeSubscribers), measure.Latency(), series[0], series[1], measure.Target{}),
+		measure.Ratio("", measure.Latency(), series[0], series[2], measure.Target{}),
+	}, nil
+}
+
+func (t *trial) compareAudiences(ctx context.Context, server *deployment, size int, audiences ...*audience) ([]measure.Series, error) {
+	contenders := make([]measure.Contender, len(audiences))
+	for i, a := range audiences {
+		var err error
+		if contenders[i], err = t.gather(ctx, a, size); err != nil {
+			return nil, err
+		}
+	}
+	return t.compare(ctx, server, contenders...)
 }
 
 func (t *trial) deployReplicas(ctx context.Context, replicas int) ([]*deployment, error) {
@@ -91,16 +118,37 @@ type audience struct {
 	name      string
 	servers   []*lab.Process
 	addresses []string
+	tokens    []string
+	// differs gives each subscriber a query of its own.
+	differs bool
 	// publish causes an event about a card with this input.
 	publish func(ctx context.Context, input string) error
 	// kilobytesEach is how far the servers had grown after each turn, for each subscriber.
 	kilobytesEach []float64
 }
 
-func (t *trial) bareAudience(ctx context.Context) (*audience, error) {
+// audienceOf spreads subscribers over the replicas of one deployment.
+func audienceOf(ctx context.Context, name string, servers ...*deployment) (_ *audience, err error) {
+	first := servers[0]
+	a := &audience{name: name, tokens: make([]string, viewers), publish: func(ctx context.Context, input string) error {
+		_, err := first.conn.Order(ctx, first.Owner, factory, intake, 1, input)
+		return err
+	}}
+	for i := range a.tokens {
+		if a.tokens[i], err = first.conn.NewToken(ctx, first.Owner, "VIEWER"); err != nil {
+			return nil, err
+		}
+	}
+	for _, server := range servers {
+		a.servers, a.addresses = append(a.servers, server.Process), append(a.addresses, server.Address)
+	}
+	return a, nil
+}
+
+func (t *trial) bareAudience(ctx context.Context, tokens []string) (*audience, error) {
 	process, conn, address, err := t.startPeer(ctx, lab.Server, "broadcast")
 	return &audience{
-		name: "bare gorilla", servers: []*lab.Process{process}, addresses: []string{address},
+		name: "bare gorilla", servers: []*lab.Process{process}, addresses: []string{address}, tokens: tokens,
 		publish: func(ctx context.Context, input string) error {
 			_, err := conn.Send(ctx, http.MethodPost, "/publish", "", fmt.Appendf(nil,
 				`{"type":"next","id":"1","payload":{"data":{"cardFeed":{"cursor":"feed_1","change":"OPENED",`+
@@ -112,12 +160,13 @@ func (t *trial) bareAudience(ctx context.Context) (*audience, error) {
 
 // gather connects the subscribers. They have a process of their own, since both audiences
 // together would need more files than one may open.
-func (t *trial) gather(ctx context.Context, a *audience, tokens []string) (measure.Contender, error) {
+func (t *trial) gather(ctx context.Context, a *audience, size int) (measure.Contender, error) {
 	empty, err := a.resident()
 	if err != nil {
 		return measure.Contender{}, err
 	}
-	_, subscribers, _, err := t.startPeer(ctx, lab.Client, "subscribers", strconv.Itoa(t.subscribers), strings.Join(a.addresses, ","), strings.Join(tokens, ","))
+	_, subscribers, _, err := t.startPeer(ctx, lab.Client, "subscribers",
+		strconv.Itoa(size), strings.Join(a.addresses, ","), strings.Join(a.tokens, ","), strconv.FormatBool(a.differs))
 	text, number := kilobyte(), 0
 	return measure.Contender{Name: a.name, Turn: func(ctx context.Context) (measure.Sample, error) {
 		sample, err := measure.Load(ctx, 1, measure.Times(eventsPerTurn), func(int) error {
@@ -132,7 +181,7 @@ func (t *trial) gather(ctx context.Context, a *audience, tokens []string) (measu
 			return sample, err
 		}
 		full, err := a.resident()
-		a.kilobytesEach = append(a.kilobytesEach, float64(full-empty)/1000/float64(t.subscribers))
+		a.kilobytesEach = append(a.kilobytesEach, float64(full-empty)/1000/float64(size))
 		return sample, err
 	}}, err
 }

@@ -106,10 +106,8 @@ func byID[Row ent.Row, Predicate, Order ~clause, Query listQuery[Row, Query, Pre
 	l *loaders, query func() Query,
 ) func(ctx context.Context, ids ...string) (map[string]Row, error) {
 	return func(ctx context.Context, ids ...string) (map[string]Row, error) {
-		rows, err := query().Where(sql.FieldIn(idColumn, ids...), onlyNeededColumns(ctx)).All(ctx)
-		found := make(map[string]Row, len(rows))
-		for _, row := range rows {
-			found[row.RowID()] = row
+		found, err := rowsByID(ctx, query, ids...)
+		for _, row := range found {
 			l.expectLinks(row)
 		}
 		return found, err

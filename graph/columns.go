@@ -50,9 +50,14 @@ var columnsByField = func() map[string]columnSet {
 	return byField
 }()
 
+func columnsNeededBy(ctx context.Context) columnSet {
+	needed, _ := graphql.GetOperationContext(ctx).Stats.GetExtension(neededColumns).(columnSet)
+	return needed
+}
+
 // onlyNeededColumns leaves out of a query the large columns that the operation in ctx has no use for.
 func onlyNeededColumns(ctx context.Context) clause {
-	needed, _ := graphql.GetOperationContext(ctx).Stats.GetExtension(neededColumns).(columnSet)
+	needed := columnsNeededBy(ctx)
 	return func(s *sql.Selector) {
 		columns := s.UnqualifiedColumns()
 		for i, large := range largeColumns {

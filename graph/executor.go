@@ -51,7 +51,7 @@ type Limits struct {
 
 // NewExecutor returns the executor of the whole API. It expects the caller in each context.
 func NewExecutor(e *engine.Engine, limits Limits, shared *allowance.Allowance) graphql.GraphExecutor {
-	r := &resolver{Engine: e, limits: limits, allowance: shared, simulations: newSimulationPool(), parsers: newParserPool()}
+	r := &resolver{Engine: e, limits: limits, allowance: shared, simulations: newSimulationPool(), parsers: newParserPool(), eventRows: newEventRows()}
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: r})
 	exec := executor.New(schema)
 	exec.SetQueryCache(queryCache{lru.New[*ast.QueryDocument](cachedQueries)})

@@ -13,37 +13,37 @@ import (
 func (r queryResolver) FeedCursor(ctx context.Context) (feed.Cursor, error) { return r.Hub.Head(ctx) }
 
 func (r subscriptionResolver) DecisionFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.DecisionEvent, error) {
-	return subscribe(ctx, r, domain.TopicDecisions, factory, after, r.Store.Read.Decision.Get, func(e *ent.FeedEntry, d *ent.Decision) *model.DecisionEvent {
+	return subscribe(ctx, r, domain.TopicDecisions, factory, after, eventObject(r.Store.Read.Decision.Query), func(e *ent.FeedEntry, d *ent.Decision) *model.DecisionEvent {
 		return &model.DecisionEvent{Cursor: feed.CursorOf(e), Change: e.Change, Decision: d}
 	})
 }
 
 func (r subscriptionResolver) StopContextFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.StopContextEvent, error) {
-	return subscribe(ctx, r, domain.TopicStops, factory, after, r.Store.Read.Run.Get, func(e *ent.FeedEntry, run *ent.Run) *model.StopContextEvent {
+	return subscribe(ctx, r, domain.TopicStops, factory, after, eventObject(r.Store.Read.Run.Query), func(e *ent.FeedEntry, run *ent.Run) *model.StopContextEvent {
 		return &model.StopContextEvent{Cursor: feed.CursorOf(e), Change: e.Change, Run: run, StopContext: recovery.Explain(stopOf(e, run))}
 	})
 }
 
 func (r subscriptionResolver) ScanAlertFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.ScanAlertEvent, error) {
-	return subscribe(ctx, r, domain.TopicAlerts, factory, after, r.Store.Read.Alert.Get, func(e *ent.FeedEntry, alert *ent.Alert) *model.ScanAlertEvent {
+	return subscribe(ctx, r, domain.TopicAlerts, factory, after, eventObject(r.Store.Read.Alert.Query), func(e *ent.FeedEntry, alert *ent.Alert) *model.ScanAlertEvent {
 		return &model.ScanAlertEvent{Cursor: feed.CursorOf(e), Change: e.Change, Alert: alert}
 	})
 }
 
 func (r subscriptionResolver) CardFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.CardEvent, error) {
-	return subscribe(ctx, r, domain.TopicCards, factory, after, r.Store.Read.Card.Get, func(e *ent.FeedEntry, card *ent.Card) *model.CardEvent {
+	return subscribe(ctx, r, domain.TopicCards, factory, after, eventObject(r.Store.Read.Card.Query), func(e *ent.FeedEntry, card *ent.Card) *model.CardEvent {
 		return &model.CardEvent{Cursor: feed.CursorOf(e), Change: e.Change, Card: card}
 	})
 }
 
 func (r subscriptionResolver) InboxFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.InboxEvent, error) {
-	return subscribe(ctx, r, domain.TopicInbox, factory, after, r.Store.Read.InboxEntry.Get, func(e *ent.FeedEntry, entry *ent.InboxEntry) *model.InboxEvent {
+	return subscribe(ctx, r, domain.TopicInbox, factory, after, eventObject(r.Store.Read.InboxEntry.Query), func(e *ent.FeedEntry, entry *ent.InboxEntry) *model.InboxEvent {
 		return &model.InboxEvent{Cursor: feed.CursorOf(e), Change: e.Change, Entry: entry}
 	})
 }
 
 func (r subscriptionResolver) WorkOrderFeed(ctx context.Context, factory *string, after *feed.Cursor) (<-chan *model.WorkOrderEvent, error) {
-	return subscribe(ctx, r, domain.TopicOrders, factory, after, r.Store.Read.WorkOrder.Get, func(e *ent.FeedEntry, order *ent.WorkOrder) *model.WorkOrderEvent {
+	return subscribe(ctx, r, domain.TopicOrders, factory, after, eventObject(r.Store.Read.WorkOrder.Query), func(e *ent.FeedEntry, order *ent.WorkOrder) *model.WorkOrderEvent {
 		return &model.WorkOrderEvent{Cursor: feed.CursorOf(e), Change: e.Change, Type: e.Event, WorkOrder: order}
 	})
 }
@@ -52,13 +52,13 @@ func (r subscriptionResolver) RunFeed(ctx context.Context, factory *string, afte
 	return subscribeWith(ctx, r, domain.TopicRuns, factory, after, func(e *ent.FeedEntry) (event *model.RunEvent, err error) {
 		db := r.Store.Read
 		event = &model.RunEvent{Cursor: feed.CursorOf(e), Change: e.Change, Type: e.Event}
-		if event.Run, err = db.Run.Get(ctx, e.ObjectID); err != nil || e.ReceiptID == "" {
+		if event.Run, err = eventObject(db.Run.Query)(ctx, e.ObjectID); err != nil || e.ReceiptID == "" {
 			return event, err
 		}
-		if event.Receipt, err = db.Receipt.Get(ctx, e.ReceiptID); err != nil {
+		if event.Receipt, err = eventObject(db.Receipt.Query)(ctx, e.ReceiptID); err != nil {
 			return nil, err
 		}
-		event.Permit, err = db.Permit.Get(ctx, event.Receipt.PermitID)
+		event.Permit, err = eventObject(db.Permit.Query)(ctx, event.Receipt.PermitID)
 		return event, err
 	})
 }
@@ -93,11 +93,11 @@ func subscribeWith[Event any](
 ) (<-chan Event, error) {
 	events := make(chan Event, 1)
 	defer close(events)
-	entry, rendering := ctx.Value(entryKey{}).(*ent.FeedEntry)
-	if !rendering {
+	rendering := renderingOf(ctx)
+	if rendering == nil {
 		return events, ctx.Value(followerKey{}).(*follower).begin(ctx, r.resolver, topic, factory, after)
 	}
-	event, err := read(entry)
+	event, err := read(rendering.entry)
 	if err == nil {
 		events <- event
 	}

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/99designs/gqlgen/graphql"
 	"github.com/vektah/gqlparser/v2/ast"
@@ -28,16 +29,16 @@ type follower struct {
 	// erasures is how many there had been when it began. It takes no frame from one that began before the last.
 	erasures int64
 	entries  *feed.Subscription
+	// seenUntil is when it began, or when the newest row that it has rendered was read. Taking no
+	// older row from another keeps it from showing what was erased before it began, and from going back in time.
+	seenUntil time.Time
 	// sent, if set, gives back the room for the event that it rendered last.
 	sent func()
 	// log is set in place of entries for a subscription to a run's log.
 	log *logFollower
 }
 
-type (
-	followerKey struct{}
-	entryKey    struct{}
-)
+type followerKey struct{}
 
 // followFeeds executes a subscription once to begin it, and again for each event that no like
 // subscription has been executed for. In between, nothing of an execution is kept.
@@ -58,6 +59,7 @@ func followFeeds(ctx context.Context, next graphql.OperationHandler) graphql.Res
 
 func (f *follower) begin(ctx context.Context, r *resolver, topic domain.Topic, factory *string, after *feed.Cursor) (err error) {
 	f.resolver, f.ended, f.caller, f.factory = r, ctx.Done(), access.From(ctx), factory
+	f.seenUntil = time.Now()
 	if factory != nil {
 		if err := f.caller.RequireFactory(*factory); err != nil {
 			return err
@@ -129,13 +131,14 @@ func (f *follower) lead(ctx context.Context, s *step) (private *graphql.Response
 		rendered int
 	)
 	for response == nil {
-		response = f.frames.share(ctx, key, func(rendering context.Context) (event *graphql.Response) {
-			rendering, meter := f.allowance.BeginEvent(context.WithValue(rendering, entryKey{}, entry))
+		response = f.frames.share(ctx, key, func(lasting context.Context) (event *graphql.Response) {
+			r := &rendering{entry: entry, rows: f.eventRows, notBefore: f.seenUntil, newest: f.seenUntil}
+			metered, meter := f.allowance.BeginEvent(context.WithValue(lasting, renderingKey{}, r))
 			defer func() {
-				rendered = sizeOf(event)
+				rendered, f.seenUntil = sizeOf(event), r.newest
 				f.sent = meter.Finish(ctx, rendered)
 			}()
-			return withinAllowance(f.execute(rendering)(rendering), meter)
+			return withinAllowance(f.execute(metered)(metered), meter)
 		})
 	}
 	if allowance.IsLarge(rendered) && !f.frames.keeps(key, response) {

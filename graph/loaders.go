@@ -67,7 +67,7 @@ func loadersOf(ctx context.Context) *loaders {
 func (r *resolver) withLoaders(ctx context.Context) context.Context {
 	l, db := &loaders{onSQLite: r.Store.IsSQLite()}, r.Store.Read
 	l.factories.fetch = func(ctx context.Context, names ...string) (map[string]*factory.Current, error) {
-		return r.Factories.Find(ctx, db, names...)
+		return shareRows(ctx, names, func(names []string) (map[string]*factory.Current, error) { return r.Factories.Find(ctx, db, names...) })
 	}
 	l.orders.fetch = byID(l, db.WorkOrder.Query)
 	l.items.fetch = byID(l, db.Item.Query)

@@ -15,6 +15,7 @@ type resolver struct {
 	parsers     pool
 	frames      frames
 	steps       steps
+	eventRows   *eventRows
 }
 
 type (

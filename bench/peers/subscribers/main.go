@@ -1,9 +1,10 @@
 // Command subscribers holds many subscriptions, each on a socket of its own:
 //
-//	subscribers COUNT ADDRESS,... TOKEN,...
+//	subscribers COUNT ADDRESS,... TOKEN,... DIFFER
 //
+// If DIFFER is true, each of the first 1,024 selects another set of fields.
 // Each GET /await returns once all of them have read one more event. It fails if any of
-// them missed an event, got one twice, or lost its connection.
+// them missed an event or a field, got an event twice, or lost its connection.
 package main
 
 import (
@@ -15,6 +16,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -25,7 +27,20 @@ import (
 )
 
 const subscription = `{"type":"subscribe","id":"1","payload":{"query":` +
-	`"subscription { cardFeed(factory: \"bench\") { cursor change card { id title status input } } }"}}`
+	`"subscription { cardFeed(factory: \"bench\") { cursor change card { id title status input %s} } }"}}`
+
+// extraFields returns a selection for each bit that is set. Three of the ten follow a link to another object.
+func extraFields(bits int) (fields []string) {
+	for i, field := range []string{
+		"station", "workflow", "version", "createdAt", "updatedAt", "dueAt", "artifacts",
+		"workOrder { id goal }", "factory { name }", "rootCard { id }",
+	} {
+		if bits&(1<<i) != 0 {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
 
 type crowd struct {
 	size   int64
@@ -47,7 +62,11 @@ func main() {
 	var joining errgroup.Group
 	joining.SetLimit(16)
 	for i := range size {
-		joining.Go(func() error { return c.join(addresses[i%len(addresses)], tokens[i/len(addresses)%len(tokens)]) })
+		var fields []string
+		if os.Args[4] == "true" {
+			fields = extraFields(i)
+		}
+		joining.Go(func() error { return c.join(addresses[i%len(addresses)], tokens[i/len(addresses)%len(tokens)], fields) })
 	}
 	if err := joining.Wait(); err != nil {
 		log.Fatal(err)
@@ -66,7 +85,7 @@ func main() {
 }
 
 // join returns once the subscription is in place, which the answer to a later ping shows.
-func (c *crowd) join(address, token string) error {
+func (c *crowd) join(address, token string, fields []string) error {
 	socket, response, err := c.dialer.Dial("ws://"+address+"/graphql", nil)
 	if err != nil {
 		return err
@@ -82,15 +101,19 @@ func (c *crowd) join(address, token string) error {
 	err = errors.Join(
 		response.Body.Close(),
 		say(`{"type":"connection_init","payload":{"authorization":"Bearer `+token+`"}}`), expect("connection_ack"),
-		say(subscription), say(`{"type":"ping"}`), expect("pong"),
+		say(fmt.Sprintf(subscription, strings.Join(fields, " "))), say(`{"type":"ping"}`), expect("pong"),
 	)
 	if err == nil {
-		go func() { c.outcomes <- c.follow(socket) }()
+		go func() { c.outcomes <- c.follow(socket, fields) }()
 	}
 	return err
 }
 
-func (c *crowd) follow(socket *websocket.Conn) error {
+func (c *crowd) follow(socket *websocket.Conn, fields []string) error {
+	var keys [][]byte
+	for _, field := range fields {
+		keys = append(keys, fmt.Appendf(nil, "%q:", strings.Fields(field)[0]))
+	}
 	var (
 		message = bytes.NewBuffer(make([]byte, 0, 2048))
 		want    []byte
@@ -105,7 +128,8 @@ func (c *crowd) follow(socket *websocket.Conn) error {
 			return err
 		}
 		want = append(strconv.AppendInt(append(want[:0], `"number":`...), number, 10), ',')
-		if message.Len() < 1024 || !bytes.Contains(message.Bytes(), want) {
+		lacks := func(part []byte) bool { return !bytes.Contains(message.Bytes(), part) }
+		if message.Len() < 1024 || lacks(want) || slices.ContainsFunc(keys, lacks) {
 			return fmt.Errorf("expected event %d, and got %.300s", number, message)
 		}
 		if c.read.Add(1)%c.size == 0 {

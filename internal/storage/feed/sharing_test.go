@@ -1,6 +1,7 @@
 package feed_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -15,6 +16,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/internal/engine"
+	"github.com/andon/andon/internal/storage/allowance"
 	. "github.com/andon/andon/internal/test/servertest"
 )
 
@@ -62,19 +65,25 @@ func (s socket) expectTitles(titles ...string) {
 	s.expect("payload.data.cardFeed.card.title", titles...)
 }
 
+func unquoted(statement string) string {
+	return strings.NewReplacer(`"`, "", "`", "").Replace(statement)
+}
+
 func TestLikeSubscribersShareOneExecutionWhateverTheirTokenOrCursor(t *testing.T) {
 	const crowd = 20
+	// A count is no row, so each execution reads its own.
+	counting := strings.Replace(titles, "title", "title runs { totalCount }", 1)
 	Each(t, func(t *testing.T, backend Backend) {
 		var reads atomic.Int64
 		w := NewWorld(t, backend, shop, OnStatement(func(query string) {
-			if strings.Contains(strings.NewReplacer(`"`, "", "`", "").Replace(query), "FROM cards WHERE cards.id =") {
+			if strings.HasPrefix(unquoted(query), "SELECT COUNT(") && strings.Contains(unquoted(query), "FROM runs WHERE runs.card_id =") {
 				reads.Add(1)
 			}
 		}))
 		var sockets []socket
 		for i := range crowd {
 			variables := []string{`{}`, `{"after":"` + now(t, w.Client) + `"}`}[i%2]
-			sockets = append(sockets, join(t, w, MakeToken(t, w.Client, "screen", client.TokenRoleViewer).Secret, titles, variables))
+			sockets = append(sockets, join(t, w, MakeToken(t, w.Client, "screen", client.TokenRoleViewer).Secret, counting, variables))
 		}
 		mustOpen(t, w.Client, "a")
 		for _, s := range sockets {
@@ -84,7 +93,51 @@ func TestLikeSubscribersShareOneExecutionWhateverTheirTokenOrCursor(t *testing.T
 	})
 }
 
-func TestUnlikeSubscribersShareNothing(t *testing.T) {
+func TestUnlikeSubscribersShareTheReadsOfAnEventsRows(t *testing.T) {
+	const crowd = 40
+	Each(t, func(t *testing.T, backend Backend) {
+		var reads atomic.Int64
+		w := NewWorld(t, backend, shop, WithEngine(func(config *engine.Config) {
+			config.Store.OnStatement = func(ctx context.Context, query string) {
+				if meter := allowance.Reading(ctx); meter != nil && meter.Lane() == allowance.Queries && strings.HasPrefix(query, "SELECT") {
+					reads.Add(1)
+				}
+			}
+		}))
+		var sockets []socket
+		for i := range crowd {
+			sockets = append(sockets, join(t, w, w.Server.OwnerToken, fmt.Sprintf(`subscription { cardFeed { card { t%d: title workOrder { status } factory { name } } } }`, i), `{}`))
+		}
+		reads.Store(0)
+		mustOpen(t, w.Client, "a")
+		for i, s := range sockets {
+			s.expect("payload.data.cardFeed.card", fmt.Sprintf(`{"t%d":"a","workOrder":{"status":"OPEN"},"factory":{"name":"shop"}}`, i))
+		}
+		const rows = 3
+		require.GreaterOrEqual(t, reads.Load(), int64(rows))
+		require.LessOrEqual(t, reads.Load(), int64(rows*allowance.Connections), "only those that run at once may read the same row")
+	})
+}
+
+func TestASharedRowHasTheColumnsThatItsReaderNeedsAndIsNoOlderThanItsSubscription(t *testing.T) {
+	EachWorld(t, shop, func(t *testing.T, w *World) {
+		from := `{"after":"` + now(t, w.Client) + `"}`
+		selecting := func(fields string) socket {
+			return join(t, w, w.Server.OwnerToken, strings.Replace(titles, "title", fields, 1), from)
+		}
+		without, with := selecting("title"), selecting("input")
+		Must(w.CreateWorkOrder(t.Context(), client.WorkOrderCreateInput{Factory: "shop", Goal: "Write", Items: []client.WorkOrderItemInput{
+			{Key: "a", Title: "a", Intake: "docs/write", Input: []byte(`{"n":1}`)},
+		}}))(t)
+		without.expectTitles("a")
+		with.expect("payload.data.cardFeed.card.input", `{"n":1}`)
+
+		w.Edit(w.CardAt("docs/write").ID, "b", `{"n":2}`)
+		selecting("id title").expectTitles("b")
+	})
+}
+
+func TestUnlikeSubscribersShareNoFrame(t *testing.T) {
 	const stops = `subscription($full: Boolean!) { stopContextFeed { run { openRecoveries status @include(if: $full) } } }`
 	const operations = `subscription { stopContextFeed { run { kind } } }`
 	EachWorld(t, shop+"policies: {open: {actions: {look: {}}, rules: [{allow: 'true'}]}}", func(t *testing.T, w *World) {
