@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/andon/andon/cmd/andon/internal/garbage" // It puts off the first collection.
 	"github.com/andon/andon/internal/agent/wall"
 	"github.com/andon/andon/internal/base/plaintext"
 )
@@ -31,7 +32,7 @@ func run() int {
 	// A second signal ends the process without waiting for the first to be honoured.
 	context.AfterFunc(ctx, stop)
 
-	cmd, err := rootCommand().ExecuteContextC(ctx)
+	cmd, err := commandsFor(os.Args[1:]).ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
@@ -43,8 +44,19 @@ func run() int {
 	return exitUsage
 }
 
-func rootCommand() *cobra.Command {
-	root := &cobra.Command{
+// commandsFor spares the hook, which starts for each tool call, the building of all other commands.
+func commandsFor(args []string) *cobra.Command {
+	if len(args) == 0 || args[0] != "hook" {
+		return rootCommand()
+	}
+	root := emptyRoot()
+	root.AddCommand(hookCommand())
+	applyConventions(root)
+	return root
+}
+
+func emptyRoot() *cobra.Command {
+	return &cobra.Command{
 		Use:   "andon COMMAND",
 		Short: "Andon supervises the work of AI agents: what gets stuck climbs a ladder that ends with a person.",
 		Example: `  andon demo    # see it work
@@ -54,6 +66,10 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:      true,
 		PersistentPreRunE: flagsFromEnvironment,
 	}
+}
+
+func rootCommand() *cobra.Command {
+	root := emptyRoot()
 	addGroup(root, "Running Andon:", demoCommand(), initCommand(), withProfiles(serveCommand()), workerCommand(), workersCommand(), userCommand(), tokenCommand(), doctorCommand(), backupCommand(), moveCommand())
 	addGroup(root, "Defining factories:", validateCommand(), diffCommand(), applyCommand(), exportCommand(), rollbackCommand(), templateCommand(), policyCommand())
 	addGroup(root, "Attaching agents:", hookCommand(), mcpCommand(), agentCommand())

@@ -15,6 +15,13 @@ import (
 	"github.com/andon/andon/client"
 )
 
+// An open call is watched if the transcript may tell of its end. Every later call reads the files of those,
+// and passes over the others, which pile up in a long conversation when a host ends calls with no event.
+const (
+	watchedExtension   = ".json"
+	unwatchedExtension = ".call"
+)
+
 // openCall is a call that has a permit, and no receipt yet.
 type openCall struct {
 	client.Claim
@@ -69,8 +76,11 @@ func (c *call) keep(claim client.Claim) error {
 	if c.isSkillLine() {
 		return nil
 	}
-	name := fmt.Sprintf("%s-%020d.json", c.event.call(), time.Now().UnixNano())
-	return save(filepath.Join(c.dir, name), openCall{Claim: claim, Tool: c.event.Tool, Mark: c.markTranscript()})
+	open, extension := openCall{Claim: claim, Tool: c.event.Tool, Mark: c.markTranscript()}, unwatchedExtension
+	if open.Mark.Path != "" && (open.Tool == patchTool || len(c.Host.lulls) > 0) {
+		extension = watchedExtension
+	}
+	return save(filepath.Join(c.dir, fmt.Sprintf("%s-%020d%s", c.event.call(), time.Now().UnixNano(), extension)), open)
 }
 
 // questionOf names the folder, which the host's prompt does not show.

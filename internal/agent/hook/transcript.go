@@ -52,7 +52,7 @@ func (c *call) markTranscript() transcriptMark {
 
 // reportUnannounced sends the receipts of the calls that have ended with no event of their own.
 func (c *call) reportUnannounced(ctx context.Context) error {
-	names, err := fs.Glob(os.DirFS(c.dir), "*-*.json")
+	names, err := fs.Glob(os.DirFS(c.dir), "*-*"+watchedExtension)
 	writing, cancel := context.WithTimeout(ctx, transcriptDelay)
 	defer cancel()
 	for _, name := range names {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"cel.dev/cel-go/common/types"
 	"github.com/shopspring/decimal"
@@ -22,14 +23,16 @@ const (
 	trueDigits = 15
 )
 
-var plainDecimal = regexp.MustCompile(fmt.Sprintf(`^[0-9]{1,%d}(\.[0-9]{1,%d})?$`, maxWholeDigits, maxPlaces))
+var plainDecimal = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(fmt.Sprintf(`^[0-9]{1,%d}(\.[0-9]{1,%d})?$`, maxWholeDigits, maxPlaces))
+})
 
 // ParseAmount reads a decimal that is not negative, such as "12.50", exactly.
 func ParseAmount(text string) (decimal.Decimal, error) {
 	switch {
 	case strings.HasPrefix(text, "-"):
 		return decimal.Zero, errors.New("an amount cannot be negative")
-	case !plainDecimal.MatchString(text):
+	case !plainDecimal().MatchString(text):
 		return decimal.Zero, fmt.Errorf("an amount is a plain decimal such as 1250.50, with up to %d digits before its point and %d after", maxWholeDigits, maxPlaces)
 	}
 	return decimal.NewFromString(text)
