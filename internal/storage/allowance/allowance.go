@@ -105,6 +105,4 @@ func New(config Config) *Allowance {
 	return a
 }
 
-func errBusy() error {
-	return fault.New(fault.RateLimited, "the request waited %s behind others, this token's or the server's; send fewer at once, and try again", patience)
-}
+var errBusy = fault.New(fault.RateLimited, "the request waited %s behind others, this token's or the server's; send fewer at once, and try again", patience)

@@ -5,12 +5,12 @@ import (
 	"sync"
 )
 
-// The backlog is the changes that start work, and that are under way or wait for the database. The store
-// commits at most 128 changes at a time, so on any machine a longer backlog would add delay and no work.
+// The backlog is the changes that start work, and that are under way or wait for the database. It holds
+// several full batches, so on any machine a longer one would add delay and get no more done.
 const (
 	maxBacklog = 256
-	// TokenBacklog is how much of it may belong to one token and its runs.
-	TokenBacklog = maxBacklog * tokenEighths / 8
+	// tokenBacklog is how much of it may belong to one token and its runs.
+	tokenBacklog = maxBacklog * tokenEighths / 8
 )
 
 type backlog struct {
@@ -28,7 +28,7 @@ func (a *Allowance) Admit(ctx context.Context) (_ context.Context, admitted bool
 	token := a.config.Identify(ctx).Token
 	a.backlog.mu.Lock()
 	defer a.backlog.mu.Unlock()
-	return context.WithValue(ctx, startsWorkKey{}, true), a.backlog.all < maxBacklog && a.backlog.byToken[token] < TokenBacklog
+	return context.WithValue(ctx, startsWorkKey{}, true), a.backlog.all < maxBacklog && a.backlog.byToken[token] < tokenBacklog
 }
 
 // Backlog is how many changes of admitted requests are under way.

@@ -63,7 +63,7 @@ func (s *shared) take(ctx context.Context, caller Caller, amount int, waited *ti
 		return p, nil
 	}
 	began := time.Now()
-	waiting, cancel := context.WithTimeoutCause(ctx, patience-*waited, errBusy())
+	waiting, cancel := context.WithTimeoutCause(ctx, patience-*waited, errBusy)
 	defer cancel()
 	p := s.acquire(caller, amount, func(from *semaphore.Weighted, amount int64) bool { return from.Acquire(waiting, amount) == nil })
 	if *waited += time.Since(began); p == nil {
