@@ -41,8 +41,8 @@ func newEventRows() *eventRows {
 	return rows
 }
 
-// rendering is one subscription's execution for one entry of the feed.
-type rendering struct {
+// eventRendering is one subscription's execution for one entry of the feed.
+type eventRendering struct {
 	entry *ent.FeedEntry
 	rows  *eventRows
 	// It takes no row that was read before notBefore, and newest is when the latest that it has used was read.
@@ -52,12 +52,12 @@ type rendering struct {
 type renderingKey struct{}
 
 // renderingOf returns nil outside an event.
-func renderingOf(ctx context.Context) *rendering {
-	r, _ := ctx.Value(renderingKey{}).(*rendering)
+func renderingOf(ctx context.Context) *eventRendering {
+	r, _ := ctx.Value(renderingKey{}).(*eventRendering)
 	return r
 }
 
-func (r *rendering) use(row eventRow) {
+func (r *eventRendering) use(row eventRow) {
 	if row.readAt.After(r.newest) {
 		r.newest = row.readAt
 	}

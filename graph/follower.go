@@ -132,7 +132,7 @@ func (f *follower) lead(ctx context.Context, s *step) (private *graphql.Response
 	)
 	for response == nil {
 		response = f.frames.share(ctx, key, func(lasting context.Context) (event *graphql.Response) {
-			r := &rendering{entry: entry, rows: f.eventRows, notBefore: f.seenUntil, newest: f.seenUntil}
+			r := &eventRendering{entry: entry, rows: f.eventRows, notBefore: f.seenUntil, newest: f.seenUntil}
 			metered, meter := f.allowance.BeginEvent(context.WithValue(lasting, renderingKey{}, r))
 			defer func() {
 				rendered, f.seenUntil = sizeOf(event), r.newest
