@@ -107,7 +107,8 @@ type batch struct {
 	sealed  []*member
 	written int
 	// carried is what sealed members have left under each lock. See [Carry].
-	carried map[string]any
+	carried    map[string]any
+	holdsTotal bool
 	// done has the steps that [Tx.Once] has run, and ending the pieces that [Tx.PinSuccessor] was told of.
 	done, ending []string
 }

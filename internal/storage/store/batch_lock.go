@@ -10,8 +10,13 @@ import (
 // A batch holds its members' locks in the database, and keeps the members apart itself. A member that
 // would wait for another's commit waits until that one is sealed and written, since they commit together.
 
-// batchLockTimeout keeps a lock that one member must wait for from holding up the rest: they are then all run alone.
-const batchLockTimeout = "SET LOCAL lock_timeout = '100ms'"
+const (
+	// batchLockTimeout keeps a lock that one member must wait for from holding up the rest: they are then all run alone.
+	batchLockTimeout = "SET LOCAL lock_timeout = '100ms'"
+	// totalLockTimeout is for a batch's first running totals, at which busy batches queue. If it gave
+	// up as soon, its members would each join that queue, and every later batch would give up too.
+	totalLockTimeout = "SET LOCAL lock_timeout = '1s'"
+)
 
 func (m *member) lock(wanted []namedLock) error {
 	m.wanted = wanted
@@ -20,7 +25,7 @@ func (m *member) lock(wanted []namedLock) error {
 
 // grantLocks gives locks to each member that no running one is in the way of.
 func (b *batch) grantLocks(ctx context.Context, waiting []*member) (granted bool, err error) {
-	needed, stale := map[string]namedLock{}, false
+	needed, stale, someTotals, onlyTotals := map[string]namedLock{}, false, false, true
 	for _, m := range waiting {
 		if m.wanted == nil || slices.ContainsFunc(waiting, func(other *member) bool { return other != m && other.holds(m.wanted, shared) }) {
 			continue
@@ -28,8 +33,9 @@ func (b *batch) grantLocks(ctx context.Context, waiting []*member) (granted bool
 		stale = stale || slices.ContainsFunc(b.sealed[b.written:], func(other *member) bool { return other.holds(m.wanted, carrying) })
 		for _, each := range m.wanted {
 			m.tx.locks[each.name] = max(each.mode, m.tx.locks[each.name])
+			isTotal := each.mode == carrying
 			if each.mode = each.mode.inDatabase(); !each.inBatch && each.mode > max(b.tx.locks[each.name], needed[each.name].mode) {
-				needed[each.name] = each
+				needed[each.name], someTotals, onlyTotals = each, someTotals || isTotal, onlyTotals && isTotal
 			}
 		}
 		m.wanted, granted = nil, true
@@ -43,9 +49,15 @@ func (b *batch) grantLocks(ctx context.Context, waiting []*member) (granted bool
 		return granted, nil
 	}
 	// Two batches that take theirs in one order do not wait for each other.
-	return true, b.send(ctx, b.tx.lockStatement(slices.SortedFunc(maps.Values(needed), func(a, b namedLock) int {
+	statement := b.tx.lockStatement(slices.SortedFunc(maps.Values(needed), func(a, b namedLock) int {
 		return cmp.Or(a.depth-b.depth, cmp.Compare(a.name, b.name))
-	})))
+	}))
+	// Whoever it waits for holds a total already, so if they wait for each other, that one gives up soon.
+	if onlyTotals && !b.holdsTotal {
+		statement = totalLockTimeout + "; " + statement + "; " + batchLockTimeout
+	}
+	b.holdsTotal = b.holdsTotal || someTotals
+	return true, b.send(ctx, statement)
 }
 
 // holds reports whether the member holds any of some locks, unless both it and the asker have them in one mode up to together.
