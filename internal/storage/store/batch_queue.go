@@ -44,7 +44,7 @@ type queue struct {
 
 	mu       sync.Mutex
 	underWay int
-	waiting []*member
+	waiting  []*member
 }
 
 // join returns a batch that the member's caller must commit and then release. It returns none if another caller has done so.

@@ -137,7 +137,9 @@ func TestAPanicAndADepartureAreTheirOwnCallers(t *testing.T) {
 				}), context.Canceled)
 			},
 			func() {
-				assert.PanicsWithValue(t, "oh", func() { _ = b.UpdateBatched(t.Context(), store.Reports, func(context.Context, *store.Tx) error { panic("oh") }) })
+				assert.PanicsWithValue(t, "oh", func() {
+					_ = b.UpdateBatched(t.Context(), store.Reports, func(context.Context, *store.Tx) error { panic("oh") })
+				})
 			},
 			func() {
 				assert.NoError(t, b.UpdateBatched(t.Context(), store.Reports, func(ctx context.Context, tx *store.Tx) error {
