@@ -122,6 +122,9 @@ models:
   LandingCounts: {model: github.com/andon/andon/internal/engine/report.Landings}
   Effort: {model: github.com/andon/andon/internal/engine/report.Effort}
   FactoryOverview: {model: github.com/andon/andon/internal/engine/report.Overview}
+  FactoryActivity: {model: github.com/andon/andon/internal/engine/report.Activity}
+  StationActivity: {model: github.com/andon/andon/internal/engine/report.StationActivity}
+  RungCount: {model: github.com/andon/andon/internal/engine/report.RungCount}
   DayOfWork: {model: github.com/andon/andon/internal/engine/report.Day}
   FailureCount: {model: github.com/andon/andon/internal/engine/report.FailureCount}
   QuestionCount: {model: github.com/andon/andon/internal/engine/report.QuestionCount}

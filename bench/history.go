@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"time"
 
@@ -41,6 +43,7 @@ func withHistory(ctx context.Context, t *trial) (lines []measure.Line, err error
 		{"The inbox", reading(pageSize, `{ it: inbox { totalCount nodes { id kind summary decision { `+decision+` } } } }`)},
 		{"A page of people's decisions", reading(pageSize,
 			`{ it: decisions(filter: {factory: "bench", tier: [PERSON], status: [DECIDED]}, last: 50) { nodes { `+decision+` } } }`)},
+		{"/metrics", (*past).scraping},
 		{"A claim", (*past).claiming},
 		{"A scan", reading(0, `mutation { it: factoryScan(input: {factory: "bench"}) { factory { id } } }`)},
 	} {
@@ -133,6 +136,24 @@ func reading(nodes int, operation string) func(*past) measure.Contender {
 				return expect("nodes", nodes, len(page.Nodes), err)
 			})
 		}}
+	}
+}
+
+// scraping checks each time that the decisions of the whole history are counted.
+func (p *past) scraping() measure.Contender {
+	var want string
+	return measure.Contender{
+		Prepare: func(ctx context.Context) error {
+			decisions, err := p.server.conn.Count(ctx, p.server.Owner, "decisions", "{tier: [PERSON]}")
+			want = fmt.Sprintf("\nandon_decisions_total{factory=%q,rung=\"PERSON\"} %v\n", factory, float64(decisions))
+			return err
+		},
+		Turn: func(ctx context.Context) (measure.Sample, error) {
+			return measure.Load(ctx, 1, measure.Times(30), func(int) error {
+				figures, err := p.server.conn.Send(ctx, http.MethodGet, "/metrics", p.server.Owner, nil)
+				return expect(strings.TrimSpace(want), 1, bytes.Count(figures, []byte(want)), err)
+			})
+		},
 	}
 }
 

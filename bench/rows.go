@@ -40,6 +40,8 @@ func rows() []row {
 		{name: "growth-order", measure: inALargeOrder},
 		{name: "growth-card", measure: onALargeCard},
 		{name: "growth-waiting", measure: withWorkersWaiting},
+		{name: "long-run", measure: readingALongRun},
+		{name: "status", measure: statusOfManyOrders},
 		{name: "hook", measure: hookProcess},
 		{name: "idle", measure: idle},
 	}

@@ -864,6 +864,18 @@ type Factory struct {
 	CreatedAt time.Time `json:"createdAt"`
 }
 
+// FactoryActivity is what a factory has done in a period that ends now.
+type FactoryActivity struct {
+	// How many orders were completed or cancelled.
+	OrdersEnded int `json:"ordersEnded"`
+	// The five of those that ended last, the earliest first.
+	LastEndedOrders []WorkOrder `json:"lastEndedOrders"`
+	// The stations at which workers' runs ended, in the order in which work first reached them.
+	Stations []StationActivity `json:"stations"`
+	// How many decisions opened at each rung that had any.
+	Decisions []RungCount `json:"decisions"`
+}
+
 // FactoryBudget is how much of a factory's budget is used, and the hold if a cap is reached.
 type FactoryBudget struct {
 	// Its name, which never changes.
@@ -978,6 +990,14 @@ func FailureClassValues() []FailureClass {
 		FailureClassRouting,
 		FailureClassRetries,
 	}
+}
+
+// FailureCount is the runs that failed with one code.
+type FailureCount struct {
+	// The failure's code.
+	Code string `json:"code"`
+	// How many failed so.
+	Runs int `json:"runs"`
 }
 
 // FeedChange is what an event reports.
@@ -2148,24 +2168,6 @@ type RunRef struct {
 	OpenRecoveries []Recovery `json:"openRecoveries"`
 }
 
-// RunReport is how a [Run] went, without what it worked on.
-type RunReport struct {
-	// How far it has come.
-	Status RunStatus `json:"status"`
-	// The station that it works at, as `workflow/station`.
-	Station string `json:"station"`
-	// The code that it failed with.
-	FailureCode string `json:"failureCode"`
-	// Counts the times that it was claimed.
-	ClaimNumber int `json:"claimNumber"`
-	// How long it has been running, without its time in a queue or paused.
-	WorkedSeconds float64 `json:"workedSeconds"`
-	// What it has used.
-	Usage Usage `json:"usage"`
-	// When it ended.
-	EndedAt *time.Time `json:"endedAt"`
-}
-
 // RunStatus is how far a run has come. The last five never change.
 type RunStatus string
 
@@ -2200,6 +2202,14 @@ func RunStatusValues() []RunStatus {
 		RunStatusTerminated,
 		RunStatusRevoked,
 	}
+}
+
+// RungCount is the decisions of one rung.
+type RungCount struct {
+	// The rung.
+	Tier Tier `json:"tier"`
+	// How many opened.
+	Decisions int `json:"decisions"`
 }
 
 // ScanAlert is one finding. It stays open until its cause is gone or its decision is settled.
@@ -2463,6 +2473,22 @@ type Station struct {
 	Next string `json:"next"`
 	// The other ways out: `workflow/station`, `factory:workflow/station` or `done`.
 	Routes []string `json:"routes"`
+}
+
+// StationActivity is the workers' runs that ended at one station.
+type StationActivity struct {
+	// The station, as `workflow/station`.
+	Name string `json:"name"`
+	// How many runs ended.
+	Runs int `json:"runs"`
+	// How many of them completed.
+	Completed int `json:"completed"`
+	// The steps that they took.
+	Steps int `json:"steps"`
+	// The median of `workedSeconds` among those that a worker claimed, or 0 if there are none.
+	MedianSeconds float64 `json:"medianSeconds"`
+	// The runs that did not complete, by their failure's code or, without one, by their status.
+	Failures []FailureCount `json:"failures"`
 }
 
 // StationKind is what a station does with a card.
@@ -3023,6 +3049,11 @@ type __cardSignalInput struct {
 	Input CardSignalInput `json:"input"`
 }
 
+// __countInboxInput is used internally by genqlient
+type __countInboxInput struct {
+	Filter InboxFilter `json:"filter"`
+}
+
 // __decisionFeedInput is used internally by genqlient
 type __decisionFeedInput struct {
 	Factory string `json:"factory,omitempty"`
@@ -3078,6 +3109,12 @@ type __factoryScanInput struct {
 // __factorySimulateInput is used internally by genqlient
 type __factorySimulateInput struct {
 	Input FactorySimulateInput `json:"input"`
+}
+
+// __getActivityInput is used internally by genqlient
+type __getActivityInput struct {
+	Factory string    `json:"factory"`
+	Since   time.Time `json:"since"`
 }
 
 // __getAttemptInput is used internally by genqlient
@@ -3225,6 +3262,30 @@ type __landingRecordInput struct {
 	Input LandingRecordInput `json:"input"`
 }
 
+// __lastAlertsInput is used internally by genqlient
+type __lastAlertsInput struct {
+	Filter ScanAlertFilter `json:"filter"`
+	Last   int             `json:"last"`
+}
+
+// __lastAttemptsInput is used internally by genqlient
+type __lastAttemptsInput struct {
+	Id   string `json:"id"`
+	Last int    `json:"last"`
+}
+
+// __lastDecisionsInput is used internally by genqlient
+type __lastDecisionsInput struct {
+	Filter DecisionFilter `json:"filter"`
+	Last   int            `json:"last"`
+}
+
+// __lastOrdersInput is used internally by genqlient
+type __lastOrdersInput struct {
+	Filter WorkOrderFilter `json:"filter"`
+	Last   int             `json:"last"`
+}
+
 // __latestOrdersInput is used internally by genqlient
 type __latestOrdersInput struct {
 	Filter WorkOrderFilter `json:"filter"`
@@ -3326,13 +3387,6 @@ type __listPermitsInput struct {
 // __listQueuesInput is used internally by genqlient
 type __listQueuesInput struct {
 	Factory string `json:"factory"`
-}
-
-// __listRunReportsInput is used internally by genqlient
-type __listRunReportsInput struct {
-	Filter RunFilter `json:"filter"`
-	First  int       `json:"first,omitempty"`
-	After  string    `json:"after,omitempty"`
 }
 
 // __listRunsInput is used internally by genqlient
@@ -3744,6 +3798,21 @@ type cardSignalResponse struct {
 	CardSignal cardSignalCardSignalCardPayload `json:"cardSignal"`
 }
 
+// countInboxInboxInboxEntryConnection includes the requested fields of the GraphQL type InboxEntryConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of inbox entries, in order of creation.
+type countInboxInboxInboxEntryConnection struct {
+	// How many match, on all pages.
+	TotalCount int `json:"totalCount"`
+}
+
+// countInboxResponse is returned by countInbox on success.
+type countInboxResponse struct {
+	// Everything that waits for a person.
+	Inbox countInboxInboxInboxEntryConnection `json:"inbox"`
+}
+
 // decisionFeedEventDecisionEvent includes the requested fields of the GraphQL type DecisionEvent.
 // The GraphQL type's documentation follows.
 //
@@ -3912,6 +3981,21 @@ type factorySimulateResponse struct {
 	// model and changes nothing. A missed expectation is a result, not an error. A faulty file is
 	// refused with `extensions.faults`, and `extensions.document` is `definition` or `scenario`.
 	FactorySimulate Simulation `json:"factorySimulate"`
+}
+
+// getActivityFactory includes the requested fields of the GraphQL type Factory.
+// The GraphQL type's documentation follows.
+//
+// Workflows, agents, policies and supervisors, defined in one file.
+type getActivityFactory struct {
+	// A summary of the work since a time. Older history costs this nothing.
+	Activity FactoryActivity `json:"activity"`
+}
+
+// getActivityResponse is returned by getActivity on success.
+type getActivityResponse struct {
+	// A factory by its name, or null.
+	Factory *getActivityFactory `json:"factory"`
 }
 
 // getAllPauseResponse is returned by getAllPause on success.
@@ -4273,6 +4357,83 @@ type landingRecordResponse struct {
 	LandingRecord landingRecordLandingRecordWorkOrderPayload `json:"landingRecord"`
 }
 
+// lastAlertsResponse is returned by lastAlerts on success.
+type lastAlertsResponse struct {
+	// What the scans found.
+	ScanAlerts lastAlertsScanAlertsScanAlertConnection `json:"scanAlerts"`
+}
+
+// lastAlertsScanAlertsScanAlertConnection includes the requested fields of the GraphQL type ScanAlertConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of alerts, in order of creation.
+type lastAlertsScanAlertsScanAlertConnection struct {
+	// How many match, on all pages.
+	TotalCount int `json:"totalCount"`
+	// The page's alerts.
+	Nodes []ScanAlert `json:"nodes"`
+}
+
+// lastAttemptsResponse is returned by lastAttempts on success.
+type lastAttemptsResponse struct {
+	// A run by its ID, or null. A run credential reads its own run only.
+	Run *lastAttemptsRun `json:"run"`
+}
+
+// lastAttemptsRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type lastAttemptsRun struct {
+	// Its attempts, each with everything that came of it.
+	Attempts lastAttemptsRunAttemptsAttemptConnection `json:"attempts"`
+}
+
+// lastAttemptsRunAttemptsAttemptConnection includes the requested fields of the GraphQL type AttemptConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of attempts, in order of creation.
+type lastAttemptsRunAttemptsAttemptConnection struct {
+	// How many match, on all pages.
+	TotalCount int `json:"totalCount"`
+	// The page's attempts.
+	Nodes []Attempt `json:"nodes"`
+}
+
+// lastDecisionsDecisionsDecisionConnection includes the requested fields of the GraphQL type DecisionConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of decisions, in order of creation.
+type lastDecisionsDecisionsDecisionConnection struct {
+	// How many match, on all pages.
+	TotalCount int `json:"totalCount"`
+	// The page's decisions.
+	Nodes []Decision `json:"nodes"`
+}
+
+// lastDecisionsResponse is returned by lastDecisions on success.
+type lastDecisionsResponse struct {
+	// Decisions, at every rung.
+	Decisions lastDecisionsDecisionsDecisionConnection `json:"decisions"`
+}
+
+// lastOrdersResponse is returned by lastOrders on success.
+type lastOrdersResponse struct {
+	// Work orders.
+	WorkOrders lastOrdersWorkOrdersWorkOrderConnection `json:"workOrders"`
+}
+
+// lastOrdersWorkOrdersWorkOrderConnection includes the requested fields of the GraphQL type WorkOrderConnection.
+// The GraphQL type's documentation follows.
+//
+// A page of work orders, in order of creation.
+type lastOrdersWorkOrdersWorkOrderConnection struct {
+	// How many match, on all pages.
+	TotalCount int `json:"totalCount"`
+	// The page's work orders.
+	Nodes []WorkOrder `json:"nodes"`
+}
+
 // latestOrdersResponse is returned by latestOrders on success.
 type latestOrdersResponse struct {
 	// Work orders.
@@ -4586,23 +4747,6 @@ type listQueuesFactory struct {
 type listQueuesResponse struct {
 	// A factory by its name, or null.
 	Factory *listQueuesFactory `json:"factory"`
-}
-
-// listRunReportsResponse is returned by listRunReports on success.
-type listRunReportsResponse struct {
-	// Runs of workers, supervisors and planners.
-	Runs listRunReportsRunsRunConnection `json:"runs"`
-}
-
-// listRunReportsRunsRunConnection includes the requested fields of the GraphQL type RunConnection.
-// The GraphQL type's documentation follows.
-//
-// A page of runs, in order of creation.
-type listRunReportsRunsRunConnection struct {
-	// The page's runs.
-	Nodes []RunReport `json:"nodes"`
-	// Where the page lies.
-	PageInfo pagePlace `json:"pageInfo"`
 }
 
 // listRunsResponse is returned by listRuns on success.
@@ -6116,6 +6260,40 @@ func cardSignal(
 	return data_, err_
 }
 
+// The query executed by countInbox.
+const countInbox_Operation = `
+query countInbox ($filter: InboxFilter!) {
+	inbox(filter: $filter) {
+		totalCount
+	}
+}
+`
+
+func countInbox(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	filter InboxFilter,
+) (data_ *countInboxResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "countInbox",
+		Query:  countInbox_Operation,
+		Variables: &__countInboxInput{
+			Filter: filter,
+		},
+	}
+
+	data_ = &countInboxResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The subscription executed by decisionFeed.
 const decisionFeed_Operation = `
 subscription decisionFeed ($factory: String, $after: FeedCursor) {
@@ -6932,6 +7110,181 @@ func factorySimulate(
 	}
 
 	data_ = &factorySimulateResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by getActivity.
+const getActivity_Operation = `
+query getActivity ($factory: String!, $since: Time!) {
+	factory(name: $factory) {
+		activity(since: $since) {
+			... FactoryActivity
+		}
+	}
+}
+fragment FactoryActivity on FactoryActivity {
+	ordersEnded
+	lastEndedOrders {
+		... WorkOrder
+	}
+	stations {
+		... StationActivity
+	}
+	decisions {
+		... RungCount
+	}
+}
+fragment WorkOrder on WorkOrder {
+	id
+	factory {
+		... FactoryRef
+	}
+	goal
+	labels
+	orderedBy
+	ordererId
+	status
+	progress {
+		... WorkOrderProgress
+	}
+	partiallyMet
+	replanRefusal
+	replansLeft
+	replans {
+		... Replan
+	}
+	autonomy
+	budget {
+		... Budget
+	}
+	budgetVersion
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+	erasure {
+		... Erasure
+	}
+}
+fragment StationActivity on StationActivity {
+	name
+	runs
+	completed
+	steps
+	medianSeconds
+	failures {
+		... FailureCount
+	}
+}
+fragment RungCount on RungCount {
+	tier
+	decisions
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
+}
+fragment Replan on Replan {
+	id
+	status
+	reason
+	decision {
+		... DecisionRef
+	}
+	run {
+		... RunRef
+	}
+	createdAt
+}
+fragment Budget on Budget {
+	runs
+	steps
+	tokens
+	cost
+	time
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
+}
+fragment FailureCount on FailureCount {
+	code
+	runs
+}
+fragment DecisionRef on Decision {
+	id
+	tier
+	status
+	supervisor
+	decidedBy
+	action
+	destination
+	escalation
+	reason
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+func getActivity(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	factory string,
+	since time.Time,
+) (data_ *getActivityResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "getActivity",
+		Query:  getActivity_Operation,
+		Variables: &__getActivityInput{
+			Factory: factory,
+			Since:   since,
+		},
+	}
+
+	data_ = &getActivityResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -9700,6 +10053,513 @@ func landingRecord(
 	return data_, err_
 }
 
+// The query executed by lastAlerts.
+const lastAlerts_Operation = `
+query lastAlerts ($filter: ScanAlertFilter!, $last: Int!) {
+	scanAlerts(filter: $filter, last: $last) {
+		totalCount
+		nodes {
+			... ScanAlert
+		}
+	}
+}
+fragment ScanAlert on ScanAlert {
+	id
+	factory {
+		... FactoryRef
+	}
+	kind
+	message
+	workOrder {
+		... WorkOrderRef
+	}
+	card {
+		... CardRef
+	}
+	decision {
+		... DecisionRef
+	}
+	createdAt
+	resolvedAt
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment DecisionRef on Decision {
+	id
+	tier
+	status
+	supervisor
+	decidedBy
+	action
+	destination
+	escalation
+	reason
+}
+`
+
+func lastAlerts(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	filter ScanAlertFilter,
+	last int,
+) (data_ *lastAlertsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "lastAlerts",
+		Query:  lastAlerts_Operation,
+		Variables: &__lastAlertsInput{
+			Filter: filter,
+			Last:   last,
+		},
+	}
+
+	data_ = &lastAlertsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by lastAttempts.
+const lastAttempts_Operation = `
+query lastAttempts ($id: ID!, $last: Int!) {
+	run(id: $id) {
+		attempts(last: $last) {
+			totalCount
+			nodes {
+				... Attempt
+			}
+		}
+	}
+}
+fragment Attempt on Attempt {
+	id
+	run {
+		... RunRef
+	}
+	observation {
+		url
+		text
+		data
+	}
+	outcome
+	proposal {
+		... Proposal
+	}
+	message
+	guardian {
+		agent
+		judgment
+		reason
+	}
+	classification {
+		... Classification
+	}
+	permit {
+		... Permit
+	}
+	createdAt
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Classification on Classification {
+	ruling
+	rulingReason
+	effect
+	waived
+	verdict
+	reason
+	stopContext {
+		... StopContext
+	}
+}
+fragment Permit on Permit {
+	id
+	run {
+		id
+	}
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	grantId
+	promptAnswer
+	createdAt
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+	receipts {
+		... Receipt
+	}
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+fragment Receipt on Receipt {
+	id
+	source
+	status
+	author
+	result
+	reference
+	note
+	contradicts
+	createdAt
+}
+`
+
+func lastAttempts(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	id string,
+	last int,
+) (data_ *lastAttemptsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "lastAttempts",
+		Query:  lastAttempts_Operation,
+		Variables: &__lastAttemptsInput{
+			Id:   id,
+			Last: last,
+		},
+	}
+
+	data_ = &lastAttemptsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by lastDecisions.
+const lastDecisions_Operation = `
+query lastDecisions ($filter: DecisionFilter!, $last: Int!) {
+	decisions(filter: $filter, last: $last) {
+		totalCount
+		nodes {
+			... Decision
+		}
+	}
+}
+fragment Decision on Decision {
+	id
+	factory {
+		... FactoryRef
+	}
+	trigger
+	tier
+	status
+	situation
+	failureCode
+	failureClass
+	supervisor
+	decidedBy
+	person
+	options {
+		... DecisionOption
+	}
+	action
+	destination
+	guidance
+	escalation
+	reason
+	outcome
+	card {
+		... CardRef
+	}
+	rootCard {
+		... CardRef
+	}
+	workOrder {
+		... WorkOrderRef
+	}
+	parent {
+		... DecisionRef
+	}
+	run {
+		... RunRef
+	}
+	createdAt
+	settledAt
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment DecisionOption on DecisionOption {
+	action
+	destination
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment DecisionRef on Decision {
+	id
+	tier
+	status
+	supervisor
+	decidedBy
+	action
+	destination
+	escalation
+	reason
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+func lastDecisions(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	filter DecisionFilter,
+	last int,
+) (data_ *lastDecisionsResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "lastDecisions",
+		Query:  lastDecisions_Operation,
+		Variables: &__lastDecisionsInput{
+			Filter: filter,
+			Last:   last,
+		},
+	}
+
+	data_ = &lastDecisionsResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The query executed by lastOrders.
+const lastOrders_Operation = `
+query lastOrders ($filter: WorkOrderFilter!, $last: Int!) {
+	workOrders(filter: $filter, last: $last) {
+		totalCount
+		nodes {
+			... WorkOrder
+		}
+	}
+}
+fragment WorkOrder on WorkOrder {
+	id
+	factory {
+		... FactoryRef
+	}
+	goal
+	labels
+	orderedBy
+	ordererId
+	status
+	progress {
+		... WorkOrderProgress
+	}
+	partiallyMet
+	replanRefusal
+	replansLeft
+	replans {
+		... Replan
+	}
+	autonomy
+	budget {
+		... Budget
+	}
+	budgetVersion
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+	erasure {
+		... Erasure
+	}
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment WorkOrderProgress on WorkOrderProgress {
+	ordered
+	met
+	unmet
+}
+fragment Replan on Replan {
+	id
+	status
+	reason
+	decision {
+		... DecisionRef
+	}
+	run {
+		... RunRef
+	}
+	createdAt
+}
+fragment Budget on Budget {
+	runs
+	steps
+	tokens
+	cost
+	time
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
+}
+fragment DecisionRef on Decision {
+	id
+	tier
+	status
+	supervisor
+	decidedBy
+	action
+	destination
+	escalation
+	reason
+}
+fragment RunRef on Run {
+	id
+	status
+	policy
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	openRecoveries
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+`
+
+func lastOrders(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	filter WorkOrderFilter,
+	last int,
+) (data_ *lastOrdersResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "lastOrders",
+		Query:  lastOrders_Operation,
+		Variables: &__lastOrdersInput{
+			Filter: filter,
+			Last:   last,
+		},
+	}
+
+	data_ = &lastOrdersResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
 // The query executed by latestOrders.
 const latestOrders_Operation = `
 query latestOrders ($filter: WorkOrderFilter!, $last: Int!, $before: Cursor) {
@@ -11579,72 +12439,6 @@ func listQueues(
 	}
 
 	data_ = &listQueuesResponse{}
-	resp_ := &graphql.Response{Data: data_}
-
-	err_ = client_.MakeRequest(
-		ctx_,
-		req_,
-		resp_,
-	)
-
-	return data_, err_
-}
-
-// The query executed by listRunReports.
-const listRunReports_Operation = `
-query listRunReports ($filter: RunFilter!, $first: Int, $after: Cursor) {
-	runs(filter: $filter, first: $first, after: $after) {
-		nodes {
-			... RunReport
-		}
-		pageInfo {
-			... pagePlace
-		}
-	}
-}
-fragment RunReport on Run {
-	status
-	station
-	failureCode
-	claimNumber
-	workedSeconds
-	usage {
-		... Usage
-	}
-	endedAt
-}
-fragment pagePlace on PageInfo {
-	hasNextPage
-	endCursor
-}
-fragment Usage on Usage {
-	steps
-	unpricedSteps
-	inputTokens
-	cachedInputTokens
-	outputTokens
-	cost
-}
-`
-
-func listRunReports(
-	ctx_ context.Context,
-	client_ graphql.Client,
-	filter RunFilter,
-	first int,
-	after string,
-) (data_ *listRunReportsResponse, err_ error) {
-	req_ := &graphql.Request{
-		OpName: "listRunReports",
-		Query:  listRunReports_Operation,
-		Variables: &__listRunReportsInput{
-			Filter: filter,
-			First:  first,
-			After:  after,
-		},
-	}
-
-	data_ = &listRunReportsResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

@@ -24,14 +24,6 @@ func (c *Client) ItemReports(ctx context.Context, id string) iter.Seq2[ItemRepor
 	})
 }
 
-// RunReports lists how runs went, oldest first. It is much lighter than [Client.Runs].
-func (c *Client) RunReports(ctx context.Context, filter RunFilter) iter.Seq2[RunReport, error] {
-	return longPages(func(first int, after string) ([]RunReport, pagePlace, error) {
-		reply, err := listRunReports(ctx, c.api, filter, first, after)
-		return reply.Runs.Nodes, reply.Runs.PageInfo, err
-	})
-}
-
 // LatestWorkOrder returns the newest order that matches, or nil if none does.
 func (c *Client) LatestWorkOrder(ctx context.Context, filter WorkOrderFilter) (*WorkOrder, error) {
 	reply, err := getLatestOrder(ctx, c.api, filter)

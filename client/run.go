@@ -86,7 +86,7 @@ func (c *Client) GuardianBrief(ctx context.Context, attemptID string) (json.RawM
 
 // Attempts lists a run's attempts, oldest first, each with everything that came of it.
 func (c *Client) Attempts(ctx context.Context, runID string) iter.Seq2[Attempt, error] {
-	return largePages(func(first int, after string) ([]Attempt, pagePlace, error) {
+	return longPages(func(first int, after string) ([]Attempt, pagePlace, error) {
 		reply, err := listAttempts(ctx, c.api, runID, first, after)
 		run, err := found(reply.Run, err, "run", runID)
 		return run.Attempts.Nodes, run.Attempts.PageInfo, err

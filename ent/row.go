@@ -418,6 +418,7 @@ func (r *Card) Snapshot() Row {
 	snapshot.Signals = slices.Clone(r.Signals)
 	snapshot.Refusals = slices.Clone(r.Refusals)
 	snapshot.Commits = clonePointer(r.Commits)
+	snapshot.FinishedAt = clonePointer(r.FinishedAt)
 	return &snapshot
 }
 
@@ -473,6 +474,7 @@ func (r *Card) Cells() []Cell {
 		{card.FieldDeleted, r.Deleted},
 		{card.FieldCreatedAt, r.CreatedAt},
 		{card.FieldUpdatedAt, r.UpdatedAt},
+		{card.FieldFinishedAt, nullable(r.FinishedAt)},
 	}
 }
 
@@ -597,6 +599,9 @@ func (r *Card) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.UpdatedAt != before.UpdatedAt {
 		changed = append(changed, Cell{card.FieldUpdatedAt, r.UpdatedAt})
+	}
+	if !reflect.DeepEqual(r.FinishedAt, before.FinishedAt) {
+		changed = append(changed, Cell{card.FieldFinishedAt, nullable(r.FinishedAt)})
 	}
 	return changed, expected
 }
@@ -2695,6 +2700,7 @@ func (r *Run) Cells() []Cell {
 		{run.FieldOutputTokens, nullable(r.OutputTokens)},
 		{run.FieldCost, nullable(r.Cost)},
 		{run.FieldUnpricedSteps, int64(r.UnpricedSteps)},
+		{run.FieldLateCharges, int64(r.LateCharges)},
 		{run.FieldReservedTokens, int64(r.ReservedTokens)},
 		{run.FieldReservedCost, int64(r.ReservedCost)},
 		{run.FieldEarlierUsage, document(r.EarlierUsage, r.EarlierUsage == nil)},
@@ -2924,6 +2930,9 @@ func (r *Run) Changes(snapshot Row) (changed, expected []Cell) {
 	}
 	if r.UnpricedSteps != before.UnpricedSteps {
 		changed = append(changed, Cell{run.FieldUnpricedSteps, int64(r.UnpricedSteps)})
+	}
+	if r.LateCharges != before.LateCharges {
+		changed = append(changed, Cell{run.FieldLateCharges, int64(r.LateCharges)})
 	}
 	if r.ReservedTokens != before.ReservedTokens {
 		changed = append(changed, Cell{run.FieldReservedTokens, int64(r.ReservedTokens)})

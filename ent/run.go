@@ -161,6 +161,8 @@ type Run struct {
 	Cost *domain.Money `json:"cost,omitempty"`
 	// UnpricedSteps holds the value of the "unpriced_steps" field.
 	UnpricedSteps int `json:"unpriced_steps,omitempty"`
+	// LateCharges holds the value of the "late_charges" field.
+	LateCharges int `json:"late_charges,omitempty"`
 	// ReservedTokens holds the value of the "reserved_tokens" field.
 	ReservedTokens int64 `json:"reserved_tokens,omitempty"`
 	// ReservedCost holds the value of the "reserved_cost" field.
@@ -191,7 +193,7 @@ func (*Run) scanValues(columns []string) ([]any, error) {
 			values[i] = new([]byte)
 		case run.FieldErasing, run.FieldContained, run.FieldDispatched, run.FieldContradicted, run.FieldHeld, run.FieldWithheld, run.FieldExcused, run.FieldMetered:
 			values[i] = new(sql.NullBool)
-		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldOpenClaims, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSilence, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
+		case run.FieldChainLength, run.FieldDefinitionVersion, run.FieldEarlierMessages, run.FieldEpoch, run.FieldDenials, run.FieldOpenClaims, run.FieldUnresolved, run.FieldClaimNumber, run.FieldLeaseTerm, run.FieldTimeLeft, run.FieldSilence, run.FieldSteps, run.FieldInputTokens, run.FieldCachedInputTokens, run.FieldOutputTokens, run.FieldCost, run.FieldUnpricedSteps, run.FieldLateCharges, run.FieldReservedTokens, run.FieldReservedCost, run.FieldWorked:
 			values[i] = new(sql.NullInt64)
 		case run.FieldID, run.FieldChainLink, run.FieldErasedBy, run.FieldFactory, run.FieldOrderID, run.FieldPieceID, run.FieldCardID, run.FieldJobID, run.FieldKind, run.FieldStatus, run.FieldTask, run.FieldStation, run.FieldPolicy, run.FieldWorkspace, run.FieldStarterID, run.FieldGuidance, run.FieldObservationID, run.FieldObservationDigest, run.FieldOpenClaimID, run.FieldQueue, run.FieldRoute, run.FieldHolderID, run.FieldWorker, run.FieldCredentialHash, run.FieldLastQueue, run.FieldFailureCode:
 			values[i] = new(sql.NullString)
@@ -680,6 +682,12 @@ func (_m *Run) assignValues(columns []string, values []any) error {
 			} else if value.Valid {
 				_m.UnpricedSteps = int(value.Int64)
 			}
+		case run.FieldLateCharges:
+			if value, ok := values[i].(*sql.NullInt64); !ok {
+				return fmt.Errorf("unexpected type %T for field late_charges", values[i])
+			} else if value.Valid {
+				_m.LateCharges = int(value.Int64)
+			}
 		case run.FieldReservedTokens:
 			if value, ok := values[i].(*sql.NullInt64); !ok {
 				return fmt.Errorf("unexpected type %T for field reserved_tokens", values[i])
@@ -1006,6 +1014,9 @@ func (_m *Run) String() string {
 	builder.WriteString(", ")
 	builder.WriteString("unpriced_steps=")
 	builder.WriteString(fmt.Sprintf("%v", _m.UnpricedSteps))
+	builder.WriteString(", ")
+	builder.WriteString("late_charges=")
+	builder.WriteString(fmt.Sprintf("%v", _m.LateCharges))
 	builder.WriteString(", ")
 	builder.WriteString("reserved_tokens=")
 	builder.WriteString(fmt.Sprintf("%v", _m.ReservedTokens))

@@ -116,6 +116,7 @@ var Tables = []Table{
 		{"deleted", field.TypeBool, false},
 		{"created_at", field.TypeTime, false},
 		{"updated_at", field.TypeTime, false},
+		{"finished_at", field.TypeTime, false},
 	}, []string{"pieces"}},
 	{"charges", []Column{
 		{"id", field.TypeString, false},
@@ -522,6 +523,7 @@ var Tables = []Table{
 		{"output_tokens", field.TypeInt64, false},
 		{"cost", field.TypeInt64, false},
 		{"unpriced_steps", field.TypeInt, false},
+		{"late_charges", field.TypeInt, false},
 		{"reserved_tokens", field.TypeInt64, false},
 		{"reserved_cost", field.TypeInt64, false},
 		{"earlier_usage", field.TypeJSON, false},

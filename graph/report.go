@@ -2,6 +2,7 @@ package graph
 
 import (
 	"context"
+	"time"
 
 	"github.com/andon/andon/ent"
 	entitem "github.com/andon/andon/ent/item"
@@ -124,6 +125,17 @@ func (workOrderItemResolver) Effort(ctx context.Context, item *ent.Item) (*repor
 
 func (r factoryResolver) Overview(ctx context.Context, f *factory.Current) (*report.Overview, error) {
 	return report.FactoryOverview(ctx, r.Store.Read, f.Name, r.Store.Now())
+}
+
+func (r factoryResolver) Activity(ctx context.Context, f *factory.Current, since time.Time) (*report.Activity, error) {
+	activity, err := report.FactoryActivity(ctx, r.Store.Read, f.Name, since)
+	if err != nil {
+		return nil, err
+	}
+	for _, order := range activity.LastEndedOrders {
+		loadersOf(ctx).expectLinks(order)
+	}
+	return activity, nil
 }
 
 func (r runResolver) WorkedSeconds(_ context.Context, run *ent.Run) (float64, error) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -10,6 +11,9 @@ import (
 	"os"
 	"strings"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	jsonv1 "github.com/go-json-experiment/json/v1"
 	"github.com/spf13/cobra"
 
 	"github.com/andon/andon/client"
@@ -42,6 +46,25 @@ func (o *output) print(value any, text string) error {
 	}
 	_, err := io.WriteString(o.cmd.OutOrStdout(), text)
 	return err
+}
+
+// printLong is print for a result that is too long to be held twice.
+func (o *output) printLong(value any, writeText func(io.Writer)) error {
+	w := bufio.NewWriter(o.cmd.OutOrStdout())
+	if !o.json {
+		writeText(w)
+		return w.Flush()
+	}
+	encoder := jsontext.NewEncoder(plaintext.JSONWriter{To: w}, jsonv1.DefaultOptionsV1(), jsontext.EscapeForHTML(false), jsontext.PreserveRawStrings(false))
+	return cmp.Or(jsonv2.MarshalEncode(encoder, value), w.Flush())
+}
+
+// extent is how much a view reads. A program that asks for JSON always gets everything.
+func (o *output) extent(all bool) view.Extent {
+	if all || o.json {
+		return view.Whole
+	}
+	return view.Brief
 }
 
 // refuse returns the error of a file that was refused. With --json its faults are a result too.

@@ -24,7 +24,7 @@ func reconcileCommand() *cobra.Command {
 into the evidence, and after --did-not-happen the action may be done again. It resumes nothing.
 
 PERMIT may be left out when the run has one unresolved dispatch. To correct a wrong statement, make
-another with --corrects; run show prints that command. Both stay in the evidence.`,
+another with --corrects; run show --all prints that command. Both stay in the evidence.`,
 		Example: `  andon run reconcile run_01… --happened --note "It is on the bank's statement."`,
 		PreRunE: func(_ *cobra.Command, args []string) error {
 			switch {

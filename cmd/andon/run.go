@@ -10,16 +10,20 @@ import (
 )
 
 func runCommand() *cobra.Command {
-	var stopID string
+	var (
+		stopID string
+		all    bool
+	)
 	show := clientCommand(&cobra.Command{
-		Use: "show RUN", Short: "Show a run, its attempts, why it stopped and how to recover it", Example: "  andon run show run_01…",
+		Use: "show RUN", Short: "Show a run, its latest attempts, why it stopped and how to recover it", Example: "  andon run show run_01…",
 	}, func(ctx context.Context, c call) error {
-		run, err := view.ReadRun(ctx, c.api, c.args[0])
+		run, err := view.ReadRun(ctx, c.api, c.args[0], c.extent(all))
 		if err != nil {
 			return err
 		}
 		return c.print(run, run.Text())
 	})
+	show.Flags().BoolVar(&all, "all", false, "show every attempt, as --json does")
 	retry := clientCommand(&cobra.Command{
 		Use: "retry RUN", Short: "Resume a paused run whose stop allows a retry", Example: "  andon run retry run_01…",
 	}, func(ctx context.Context, c call) error {

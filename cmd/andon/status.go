@@ -69,7 +69,8 @@ func statusCommand() *cobra.Command {
 		Use:   "status",
 		Short: "Show what needs a person, what each order has done and cost, and how each station did",
 		Long: `Show what needs a person, what each order has done and cost, and how each station did. It covers
-the open orders and the last day, or more if the newest order ended before that.`,
+the open orders and the last day, or more if the newest order ended before that. Of many orders it shows
+the latest, and --json lists them all.`,
 		Example: "  andon status --since 12h",
 	}, func(ctx context.Context, c call) (err error) {
 		warnIfRestored(ctx, c)
@@ -79,7 +80,7 @@ the open orders and the last day, or more if the newest order ended before that.
 				return err
 			}
 		}
-		status, err := view.ReadStatus(ctx, c.api, factory, from)
+		status, err := view.ReadStatus(ctx, c.api, factory, from, c.extent(false))
 		if err != nil {
 			return err
 		}

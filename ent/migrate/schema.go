@@ -169,6 +169,7 @@ var (
 		{Name: "deleted", Type: field.TypeBool},
 		{Name: "created_at", Type: field.TypeTime},
 		{Name: "updated_at", Type: field.TypeTime},
+		{Name: "finished_at", Type: field.TypeTime, Nullable: true},
 		{Name: "piece_id", Type: field.TypeString, Size: 2147483647, Collation: "C"},
 	}
 	// CardsTable holds the schema information for the "cards" table.
@@ -179,7 +180,7 @@ var (
 		ForeignKeys: []*schema.ForeignKey{
 			{
 				Symbol:     "cards_pieces_piece",
-				Columns:    []*schema.Column{CardsColumns[39]},
+				Columns:    []*schema.Column{CardsColumns[40]},
 				RefColumns: []*schema.Column{PiecesColumns[0]},
 				OnDelete:   schema.NoAction,
 			},
@@ -188,7 +189,7 @@ var (
 			{
 				Name:    "card_piece_id",
 				Unique:  false,
-				Columns: []*schema.Column{CardsColumns[39]},
+				Columns: []*schema.Column{CardsColumns[40]},
 			},
 			{
 				Name:    "card_order_id_id",
@@ -206,6 +207,14 @@ var (
 				Columns: []*schema.Column{CardsColumns[1], CardsColumns[37], CardsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(factory) > 0)",
+				},
+			},
+			{
+				Name:    "card_factory_finished_at",
+				Unique:  false,
+				Columns: []*schema.Column{CardsColumns[1], CardsColumns[39]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "finished_at IS NOT NULL",
 				},
 			},
 			{
@@ -1273,6 +1282,7 @@ var (
 		{Name: "output_tokens", Type: field.TypeInt64, Nullable: true},
 		{Name: "cost", Type: field.TypeInt64, Nullable: true},
 		{Name: "unpriced_steps", Type: field.TypeInt},
+		{Name: "late_charges", Type: field.TypeInt, Default: 0},
 		{Name: "reserved_tokens", Type: field.TypeInt64},
 		{Name: "reserved_cost", Type: field.TypeInt64},
 		{Name: "earlier_usage", Type: field.TypeJSON, Nullable: true, SchemaType: map[string]string{"postgres": "json"}},
@@ -1326,7 +1336,7 @@ var (
 			{
 				Name:    "runs_of_factory",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[6], RunsColumns[78], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[6], RunsColumns[79], RunsColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(factory) > 0)",
 				},
@@ -1334,7 +1344,7 @@ var (
 			{
 				Name:    "run_ended_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[80]},
+				Columns: []*schema.Column{RunsColumns[81]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "((length(order_id) = 0) AND (ended_at IS NOT NULL) AND (erased_at IS NULL))",
 				},
@@ -1342,7 +1352,7 @@ var (
 			{
 				Name:    "run_factory_status_queue_created_at_id",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[6], RunsColumns[12], RunsColumns[41], RunsColumns[78], RunsColumns[0]},
+				Columns: []*schema.Column{RunsColumns[6], RunsColumns[12], RunsColumns[41], RunsColumns[79], RunsColumns[0]},
 			},
 			{
 				Name:    "run_factory_last_queue_released_at",
@@ -1352,9 +1362,17 @@ var (
 			{
 				Name:    "run_factory_ended_at",
 				Unique:  false,
-				Columns: []*schema.Column{RunsColumns[6], RunsColumns[80]},
+				Columns: []*schema.Column{RunsColumns[6], RunsColumns[81]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "ended_at IS NOT NULL",
+				},
+			},
+			{
+				Name:    "run_late_charges",
+				Unique:  false,
+				Columns: []*schema.Column{RunsColumns[72]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "late_charges > 0",
 				},
 			},
 			{
@@ -1569,6 +1587,14 @@ var (
 				Columns: []*schema.Column{WorkOrdersColumns[16], WorkOrdersColumns[22], WorkOrdersColumns[0]},
 				Annotation: &entsql.IndexAnnotation{
 					Where: "(length(ordered_by) > 0)",
+				},
+			},
+			{
+				Name:    "workorder_factory_ended_at_id",
+				Unique:  false,
+				Columns: []*schema.Column{WorkOrdersColumns[6], WorkOrdersColumns[23], WorkOrdersColumns[0]},
+				Annotation: &entsql.IndexAnnotation{
+					Where: "ended_at IS NOT NULL",
 				},
 			},
 			{

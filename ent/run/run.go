@@ -155,6 +155,8 @@ const (
 	FieldCost = "cost"
 	// FieldUnpricedSteps holds the string denoting the unpriced_steps field in the database.
 	FieldUnpricedSteps = "unpriced_steps"
+	// FieldLateCharges holds the string denoting the late_charges field in the database.
+	FieldLateCharges = "late_charges"
 	// FieldReservedTokens holds the string denoting the reserved_tokens field in the database.
 	FieldReservedTokens = "reserved_tokens"
 	// FieldReservedCost holds the string denoting the reserved_cost field in the database.
@@ -251,6 +253,7 @@ var Columns = []string{
 	FieldOutputTokens,
 	FieldCost,
 	FieldUnpricedSteps,
+	FieldLateCharges,
 	FieldReservedTokens,
 	FieldReservedCost,
 	FieldEarlierUsage,
@@ -291,6 +294,8 @@ var (
 	DefaultWithheld bool
 	// DefaultExcused holds the default value on creation for the "excused" field.
 	DefaultExcused bool
+	// DefaultLateCharges holds the default value on creation for the "late_charges" field.
+	DefaultLateCharges int
 )
 
 // OrderOption defines the ordering options for the Run queries.
@@ -594,6 +599,11 @@ func ByCost(opts ...sql.OrderTermOption) OrderOption {
 // ByUnpricedSteps orders the results by the unpriced_steps field.
 func ByUnpricedSteps(opts ...sql.OrderTermOption) OrderOption {
 	return sql.OrderByField(FieldUnpricedSteps, opts...).ToFunc()
+}
+
+// ByLateCharges orders the results by the late_charges field.
+func ByLateCharges(opts ...sql.OrderTermOption) OrderOption {
+	return sql.OrderByField(FieldLateCharges, opts...).ToFunc()
 }
 
 // ByReservedTokens orders the results by the reserved_tokens field.

@@ -361,6 +361,11 @@ func UnpricedSteps(v int) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldUnpricedSteps, v))
 }
 
+// LateCharges applies equality check predicate on the "late_charges" field. It's identical to LateChargesEQ.
+func LateCharges(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldLateCharges, v))
+}
+
 // ReservedTokens applies equality check predicate on the "reserved_tokens" field. It's identical to ReservedTokensEQ.
 func ReservedTokens(v int64) predicate.Run {
 	return predicate.Run(sql.FieldEQ(FieldReservedTokens, v))
@@ -3475,6 +3480,46 @@ func UnpricedStepsLT(v int) predicate.Run {
 // UnpricedStepsLTE applies the LTE predicate on the "unpriced_steps" field.
 func UnpricedStepsLTE(v int) predicate.Run {
 	return predicate.Run(sql.FieldLTE(FieldUnpricedSteps, v))
+}
+
+// LateChargesEQ applies the EQ predicate on the "late_charges" field.
+func LateChargesEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldEQ(FieldLateCharges, v))
+}
+
+// LateChargesNEQ applies the NEQ predicate on the "late_charges" field.
+func LateChargesNEQ(v int) predicate.Run {
+	return predicate.Run(sql.FieldNEQ(FieldLateCharges, v))
+}
+
+// LateChargesIn applies the In predicate on the "late_charges" field.
+func LateChargesIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldIn(FieldLateCharges, vs...))
+}
+
+// LateChargesNotIn applies the NotIn predicate on the "late_charges" field.
+func LateChargesNotIn(vs ...int) predicate.Run {
+	return predicate.Run(sql.FieldNotIn(FieldLateCharges, vs...))
+}
+
+// LateChargesGT applies the GT predicate on the "late_charges" field.
+func LateChargesGT(v int) predicate.Run {
+	return predicate.Run(sql.FieldGT(FieldLateCharges, v))
+}
+
+// LateChargesGTE applies the GTE predicate on the "late_charges" field.
+func LateChargesGTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldGTE(FieldLateCharges, v))
+}
+
+// LateChargesLT applies the LT predicate on the "late_charges" field.
+func LateChargesLT(v int) predicate.Run {
+	return predicate.Run(sql.FieldLT(FieldLateCharges, v))
+}
+
+// LateChargesLTE applies the LTE predicate on the "late_charges" field.
+func LateChargesLTE(v int) predicate.Run {
+	return predicate.Run(sql.FieldLTE(FieldLateCharges, v))
 }
 
 // ReservedTokensEQ applies the EQ predicate on the "reserved_tokens" field.

@@ -102,6 +102,7 @@ func (Card) Fields() []ent.Field {
 		flag("deleted"),
 		instant("created_at"),
 		instant("updated_at"),
+		optionalInstant("finished_at"), // on a root card that is done
 	}
 }
 
@@ -115,6 +116,7 @@ func (Card) Indexes() []ent.Index {
 		index.Fields("order_id", "id"),
 		index.Fields("factory", "status", "id"),
 		timeline("cards_of_factory", "factory"),
+		index.Fields("factory", "finished_at").Annotations(entsql.IndexWhere("finished_at IS NOT NULL")),
 		index.Fields("awaits", "due_at"),
 		index.Fields("likeness", "updated_at").Annotations(whereSet("likeness")),
 	}

@@ -51,6 +51,7 @@ func (WorkOrder) Indexes() []ent.Index {
 		index.Fields("factory", "status", "id"),
 		timeline("orders_of_factory", "factory"),
 		timeline("orders_of_person", "ordered_by"),
+		index.Fields("factory", "ended_at", "id").Annotations(entsql.IndexWhere("ended_at IS NOT NULL")),
 		index.Fields("ended_at").Annotations(entsql.IndexWhere("((ended_at IS NOT NULL) AND (erased_at IS NULL))")),
 	}
 }

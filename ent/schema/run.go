@@ -92,6 +92,7 @@ func (Run) Fields() []ent.Field {
 		field.Int64("output_tokens").Optional().Nillable(),
 		field.Int64("cost").GoType(domain.Money(0)).Optional().Nillable(),
 		count("unpriced_steps"),
+		addedCount("late_charges"), // changes of its usage long after its end
 		// What model calls may use that are under way, or that never said what they used.
 		field.Int64("reserved_tokens"),
 		field.Int64("reserved_cost").GoType(domain.Money(0)),
@@ -121,6 +122,7 @@ func (Run) Indexes() []ent.Index {
 		index.Fields("factory", "status", "queue", "created_at", "id"),
 		index.Fields("factory", "last_queue", "released_at"),
 		index.Fields("factory", "ended_at").Annotations(entsql.IndexWhere("ended_at IS NOT NULL")),
+		index.Fields("late_charges").Annotations(entsql.IndexWhere("late_charges > 0")),
 		index.Fields("lease_expires_at").Annotations(entsql.IndexWhere("lease_expires_at IS NOT NULL")),
 		index.Fields("review_at").Annotations(entsql.IndexWhere("review_at IS NOT NULL")),
 		index.Fields("silent_at").Annotations(entsql.IndexWhere("silent_at IS NOT NULL")),

@@ -155,6 +155,7 @@ type FactoryResolver interface {
 	Occupancy(ctx context.Context, obj *factory.Current) ([]*work.Occupancy, error)
 	Usage(ctx context.Context, obj *factory.Current) (*domain.Usage, error)
 
+	Activity(ctx context.Context, obj *factory.Current, since time.Time) (*report.Activity, error)
 	BudgetUse(ctx context.Context, obj *factory.Current) ([]*report.PeriodUse, error)
 
 	LeadingCards(ctx context.Context, obj *factory.Current) ([]*ent.Card, error)
@@ -798,6 +799,50 @@ type TokenCreatePayload {
   token: Token!
   "What to send as ` + "`" + `Authorization: Bearer` + "`" + `. It cannot be read again."
   secret: String!
+}
+`, BuiltIn: false},
+	{Name: "../schema/activity.graphql", Input: `extend type Factory {
+  "A summary of the work since a time. Older history costs this nothing."
+  activity(
+    "When the period began."
+    since: Time!
+  ): FactoryActivity!
+}
+
+"What a factory has done in a period that ends now."
+type FactoryActivity {
+  "How many orders were completed or cancelled."
+  ordersEnded: Int!
+  "The five of those that ended last, the earliest first."
+  lastEndedOrders: [WorkOrder!]!
+  "The stations at which workers' runs ended, in the order in which work first reached them."
+  stations: [StationActivity!]!
+  "How many decisions opened at each rung that had any."
+  decisions: [RungCount!]!
+}
+
+"The workers' runs that ended at one station."
+type StationActivity {
+  "The station, as ` + "`" + `workflow/station` + "`" + `."
+  name: String!
+  "How many runs ended."
+  runs: Int!
+  "How many of them completed."
+  completed: Int!
+  "The steps that they took."
+  steps: Int!
+  "The median of ` + "`" + `workedSeconds` + "`" + ` among those that a worker claimed, or 0 if there are none."
+  medianSeconds: Float!
+  "The runs that did not complete, by their failure's code or, without one, by their status."
+  failures: [FailureCount!]!
+}
+
+"The decisions of one rung."
+type RungCount {
+  "The rung."
+  tier: Tier!
+  "How many opened."
+  decisions: Int!
 }
 `, BuiltIn: false},
 	{Name: "../schema/approvers.graphql", Input: `extend type Run {
@@ -3770,7 +3815,7 @@ type FactoryOverview {
 type DayOfWork {
   "When the day began."
   since: Time!
-  "The items that finished. One is counted only if a run of it ended within the overview's days."
+  "The items that finished."
   itemsFinished: Int!
   "The runs that failed."
   runsFailed: Int!
@@ -5777,6 +5822,8 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_usage(ctx, field)
 	case "createdAt":
 		return ec.fieldContext_Factory_createdAt(ctx, field)
+	case "activity":
+		return ec.fieldContext_Factory_activity(ctx, field)
 	case "budgetUse":
 		return ec.fieldContext_Factory_budgetUse(ctx, field)
 	case "capHold":
@@ -5799,6 +5846,20 @@ func (ec *executionContext) childFields_Factory(ctx context.Context, field graph
 		return ec.fieldContext_Factory_workers(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Factory", field.Name)
+}
+
+func (ec *executionContext) childFields_FactoryActivity(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "ordersEnded":
+		return ec.fieldContext_FactoryActivity_ordersEnded(ctx, field)
+	case "lastEndedOrders":
+		return ec.fieldContext_FactoryActivity_lastEndedOrders(ctx, field)
+	case "stations":
+		return ec.fieldContext_FactoryActivity_stations(ctx, field)
+	case "decisions":
+		return ec.fieldContext_FactoryActivity_decisions(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type FactoryActivity", field.Name)
 }
 
 func (ec *executionContext) childFields_FactoryConnection(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -6773,6 +6834,16 @@ func (ec *executionContext) childFields_RunPayload(ctx context.Context, field gr
 	return nil, fmt.Errorf("no field named %q was found under type RunPayload", field.Name)
 }
 
+func (ec *executionContext) childFields_RungCount(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "tier":
+		return ec.fieldContext_RungCount_tier(ctx, field)
+	case "decisions":
+		return ec.fieldContext_RungCount_decisions(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type RungCount", field.Name)
+}
+
 func (ec *executionContext) childFields_ScanAlert(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 	switch field.Name {
 	case "id":
@@ -7053,6 +7124,24 @@ func (ec *executionContext) childFields_Station(ctx context.Context, field graph
 		return ec.fieldContext_Station_routes(ctx, field)
 	}
 	return nil, fmt.Errorf("no field named %q was found under type Station", field.Name)
+}
+
+func (ec *executionContext) childFields_StationActivity(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+	switch field.Name {
+	case "name":
+		return ec.fieldContext_StationActivity_name(ctx, field)
+	case "runs":
+		return ec.fieldContext_StationActivity_runs(ctx, field)
+	case "completed":
+		return ec.fieldContext_StationActivity_completed(ctx, field)
+	case "steps":
+		return ec.fieldContext_StationActivity_steps(ctx, field)
+	case "medianSeconds":
+		return ec.fieldContext_StationActivity_medianSeconds(ctx, field)
+	case "failures":
+		return ec.fieldContext_StationActivity_failures(ctx, field)
+	}
+	return nil, fmt.Errorf("no field named %q was found under type StationActivity", field.Name)
 }
 
 func (ec *executionContext) childFields_StopContext(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
@@ -7752,6 +7841,20 @@ func (ec *executionContext) field_Card_runs_args(ctx context.Context, rawArgs ma
 		return nil, err
 	}
 	args["before"] = arg3
+	return args, nil
+}
+
+func (ec *executionContext) field_Factory_activity_args(ctx context.Context, rawArgs map[string]any) (map[string]any, error) {
+	var err error
+	args := map[string]any{}
+	arg0, err := graphql.ProcessArgField(ctx, rawArgs, "since",
+		func(ctx context.Context, v any) (time.Time, error) {
+			return ec.unmarshalNTime2timeᚐTime(ctx, v)
+		})
+	if err != nil {
+		return nil, err
+	}
+	args["since"] = arg0
 	return args, nil
 }
 
@@ -15184,6 +15287,50 @@ func (ec *executionContext) fieldContext_Factory_createdAt(_ context.Context, fi
 	return graphql.NewScalarFieldContext("Factory", field, false, false, "Time")
 }
 
+func (ec *executionContext) _Factory_activity(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_Factory_activity(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			fc := graphql.GetFieldContext(ctx)
+			return ec.Resolvers.Factory().Activity(ctx, obj, fc.Args["since"].(time.Time))
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v *report.Activity) graphql.Marshaler {
+			return ec.marshalNFactoryActivity2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐActivity(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_Factory_activity(ctx context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "Factory",
+		Field:      field,
+		IsMethod:   true,
+		IsResolver: true,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FactoryActivity(ctx, field)
+		},
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = ec.Recover(ctx, r)
+			ec.Error(ctx, err)
+		}
+	}()
+	ctx = graphql.WithFieldContext(ctx, fc)
+	if fc.Args, err = ec.field_Factory_activity_args(ctx, field.ArgumentMap(ec.Variables)); err != nil {
+		ec.Error(ctx, err)
+		return fc, err
+	}
+	return fc, nil
+}
+
 func (ec *executionContext) _Factory_budgetUse(ctx context.Context, field graphql.CollectedField, obj *factory.Current) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -15502,6 +15649,125 @@ func (ec *executionContext) fieldContext_Factory_workers(_ context.Context, fiel
 		IsResolver: true,
 		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
 			return ec.childFields_Worker(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FactoryActivity_ordersEnded(ctx context.Context, field graphql.CollectedField, obj *report.Activity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryActivity_ordersEnded(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.OrdersEnded, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryActivity_ordersEnded(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("FactoryActivity", field, false, false, "Int")
+}
+
+func (ec *executionContext) _FactoryActivity_lastEndedOrders(ctx context.Context, field graphql.CollectedField, obj *report.Activity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryActivity_lastEndedOrders(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.LastEndedOrders, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*ent.WorkOrder) graphql.Marshaler {
+			return ec.marshalNWorkOrder2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐWorkOrderᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryActivity_lastEndedOrders(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FactoryActivity",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_WorkOrder(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FactoryActivity_stations(ctx context.Context, field graphql.CollectedField, obj *report.Activity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryActivity_stations(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Stations, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.StationActivity) graphql.Marshaler {
+			return ec.marshalNStationActivity2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStationActivityᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryActivity_stations(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FactoryActivity",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_StationActivity(ctx, field)
+		},
+	}
+	return fc, nil
+}
+
+func (ec *executionContext) _FactoryActivity_decisions(ctx context.Context, field graphql.CollectedField, obj *report.Activity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_FactoryActivity_decisions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Decisions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.RungCount) graphql.Marshaler {
+			return ec.marshalNRungCount2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐRungCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_FactoryActivity_decisions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "FactoryActivity",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_RungCount(ctx, field)
 		},
 	}
 	return fc, nil
@@ -27261,6 +27527,52 @@ func (ec *executionContext) fieldContext_RunPayload_run(_ context.Context, field
 	return fc, nil
 }
 
+func (ec *executionContext) _RungCount_tier(ctx context.Context, field graphql.CollectedField, obj *report.RungCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RungCount_tier(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Tier, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v domain.Tier) graphql.Marshaler {
+			return ec.marshalNTier2githubᚗcomᚋandonᚋandonᚋinternalᚋbaseᚋdomainᚐTier(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RungCount_tier(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RungCount", field, false, false, "Tier")
+}
+
+func (ec *executionContext) _RungCount_decisions(ctx context.Context, field graphql.CollectedField, obj *report.RungCount) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_RungCount_decisions(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Decisions, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_RungCount_decisions(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("RungCount", field, false, false, "Int")
+}
+
 func (ec *executionContext) _ScanAlert_id(ctx context.Context, field graphql.CollectedField, obj *ent.Alert) (ret graphql.Marshaler) {
 	return graphql.ResolveField(
 		ctx,
@@ -29449,6 +29761,153 @@ func (ec *executionContext) _Station_routes(ctx context.Context, field graphql.C
 }
 func (ec *executionContext) fieldContext_Station_routes(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
 	return graphql.NewScalarFieldContext("Station", field, true, true, "String")
+}
+
+func (ec *executionContext) _StationActivity_name(ctx context.Context, field graphql.CollectedField, obj *report.StationActivity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StationActivity_name(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Name, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v string) graphql.Marshaler {
+			return ec.marshalNString2string(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StationActivity_name(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("StationActivity", field, false, false, "String")
+}
+
+func (ec *executionContext) _StationActivity_runs(ctx context.Context, field graphql.CollectedField, obj *report.StationActivity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StationActivity_runs(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Runs, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StationActivity_runs(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("StationActivity", field, false, false, "Int")
+}
+
+func (ec *executionContext) _StationActivity_completed(ctx context.Context, field graphql.CollectedField, obj *report.StationActivity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StationActivity_completed(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Completed, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StationActivity_completed(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("StationActivity", field, false, false, "Int")
+}
+
+func (ec *executionContext) _StationActivity_steps(ctx context.Context, field graphql.CollectedField, obj *report.StationActivity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StationActivity_steps(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Steps, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v int) graphql.Marshaler {
+			return ec.marshalNInt2int(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StationActivity_steps(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("StationActivity", field, false, false, "Int")
+}
+
+func (ec *executionContext) _StationActivity_medianSeconds(ctx context.Context, field graphql.CollectedField, obj *report.StationActivity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StationActivity_medianSeconds(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.MedianSeconds, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v float64) graphql.Marshaler {
+			return ec.marshalNFloat2float64(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StationActivity_medianSeconds(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	return graphql.NewScalarFieldContext("StationActivity", field, false, false, "Float")
+}
+
+func (ec *executionContext) _StationActivity_failures(ctx context.Context, field graphql.CollectedField, obj *report.StationActivity) (ret graphql.Marshaler) {
+	return graphql.ResolveField(
+		ctx,
+		ec.OperationContext,
+		field,
+		func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.fieldContext_StationActivity_failures(ctx, field)
+		},
+		func(ctx context.Context) (any, error) {
+			return obj.Failures, nil
+		},
+		nil,
+		func(ctx context.Context, selections ast.SelectionSet, v []*report.FailureCount) graphql.Marshaler {
+			return ec.marshalNFailureCount2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐFailureCountᚄ(ctx, selections, v)
+		},
+		true,
+		true,
+	)
+}
+func (ec *executionContext) fieldContext_StationActivity_failures(_ context.Context, field graphql.CollectedField) (fc *graphql.FieldContext, err error) {
+	fc = &graphql.FieldContext{
+		Object:     "StationActivity",
+		Field:      field,
+		IsMethod:   false,
+		IsResolver: false,
+		Child: func(ctx context.Context, field graphql.CollectedField) (*graphql.FieldContext, error) {
+			return ec.childFields_FailureCount(ctx, field)
+		},
+	}
+	return fc, nil
 }
 
 func (ec *executionContext) _StopContext_id(ctx context.Context, field graphql.CollectedField, obj *recovery.Context) (ret graphql.Marshaler) {
@@ -41244,6 +41703,11 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
+		case "activity":
+			out.Values[i] = ec._Factory_activity(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
 		case "budgetUse":
 			out.Values[i] = ec._Factory_budgetUse(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
@@ -41291,6 +41755,54 @@ func (ec *executionContext) _Factory(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "workers":
 			out.Values[i] = ec._Factory_workers(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var factoryActivityImplementors = []string{"FactoryActivity"}
+
+func (ec *executionContext) _FactoryActivity(ctx context.Context, sel ast.SelectionSet, obj *report.Activity) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, factoryActivityImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("FactoryActivity")
+		case "ordersEnded":
+			out.Values[i] = ec._FactoryActivity_ordersEnded(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "lastEndedOrders":
+			out.Values[i] = ec._FactoryActivity_lastEndedOrders(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "stations":
+			out.Values[i] = ec._FactoryActivity_stations(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "decisions":
+			out.Values[i] = ec._FactoryActivity_decisions(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -45176,6 +45688,44 @@ func (ec *executionContext) _RunPayload(ctx context.Context, sel ast.SelectionSe
 	return out
 }
 
+var rungCountImplementors = []string{"RungCount"}
+
+func (ec *executionContext) _RungCount(ctx context.Context, sel ast.SelectionSet, obj *report.RungCount) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, rungCountImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("RungCount")
+		case "tier":
+			out.Values[i] = ec._RungCount_tier(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "decisions":
+			out.Values[i] = ec._RungCount_decisions(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
 var scanAlertImplementors = []string{"ScanAlert", "Node"}
 
 func (ec *executionContext) _ScanAlert(ctx context.Context, sel ast.SelectionSet, obj *ent.Alert) graphql.Marshaler {
@@ -46095,6 +46645,64 @@ func (ec *executionContext) _Station(ctx context.Context, sel ast.SelectionSet, 
 			}
 		case "routes":
 			out.Values[i] = ec._Station_routes(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		default:
+			panic("unknown field " + strconv.Quote(field.Name))
+		}
+	}
+	out.Dispatch(ctx)
+	if out.Invalids > 0 {
+		return graphql.Null
+	}
+
+	if n := len(deferred.Defers); n > 0 {
+		atomic.AddInt32(&ec.Deferred, int32(min(n, math.MaxInt32)))
+		ec.ProcessDeferredGroup(deferred)
+	}
+
+	return out
+}
+
+var stationActivityImplementors = []string{"StationActivity"}
+
+func (ec *executionContext) _StationActivity(ctx context.Context, sel ast.SelectionSet, obj *report.StationActivity) graphql.Marshaler {
+	fields := graphql.CollectFields(ec.OperationContext, sel, stationActivityImplementors)
+
+	out := graphql.NewFieldSet(fields)
+	deferred := graphql.NewDeferredGroup(ctx)
+	for i, field := range fields {
+		switch field.Name {
+		case "__typename":
+			out.Values[i] = graphql.MarshalString("StationActivity")
+		case "name":
+			out.Values[i] = ec._StationActivity_name(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "runs":
+			out.Values[i] = ec._StationActivity_runs(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "completed":
+			out.Values[i] = ec._StationActivity_completed(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "steps":
+			out.Values[i] = ec._StationActivity_steps(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "medianSeconds":
+			out.Values[i] = ec._StationActivity_medianSeconds(ctx, field, obj)
+			if out.Values[i] == graphql.Null {
+				out.Invalids++
+			}
+		case "failures":
+			out.Values[i] = ec._StationActivity_failures(ctx, field, obj)
 			if out.Values[i] == graphql.Null {
 				out.Invalids++
 			}
@@ -48995,6 +49603,14 @@ func (ec *executionContext) marshalNFactory2ᚖgithubᚗcomᚋandonᚋ
 	return ec._Factory(ctx, sel, v)
 }
 
+func (ec *executionContext) marshalNFactoryActivity2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐActivity(ctx context.Context, sel ast.SelectionSet, v *report.Activity) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "FactoryActivity!")
+		return graphql.Null
+	}
+	return ec._FactoryActivity(ctx, sel, v)
+}
+
 func (ec *executionContext) unmarshalNFactoryApplyInput2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐFactoryApplyInput(ctx context.Context, v any) (model.FactoryApplyInput, error) {
 	res, err := ec.unmarshalInputFactoryApplyInput(ctx, v)
 	return res, graphql.ErrorOnPath(ctx, err)
@@ -50348,6 +50964,30 @@ func (ec *executionContext) marshalNRunStatus2githubᚗcomᚋandonᚋa
 	return res
 }
 
+func (ec *executionContext) marshalNRungCount2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐRungCountᚄ(ctx context.Context, sel ast.SelectionSet, v []*report.RungCount) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNRungCount2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐRungCount(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNRungCount2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐRungCount(ctx context.Context, sel ast.SelectionSet, v *report.RungCount) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "RungCount!")
+		return graphql.Null
+	}
+	return ec._RungCount(ctx, sel, v)
+}
+
 func (ec *executionContext) marshalNScanAlert2ᚕᚖgithubᚗcomᚋandonᚋandonᚋentᚐAlertᚄ(ctx context.Context, sel ast.SelectionSet, v []*ent.Alert) graphql.Marshaler {
 	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
 		fc := graphql.GetFieldContext(ctx)
@@ -50703,6 +51343,30 @@ func (ec *executionContext) marshalNStation2ᚖgithubᚗcomᚋandonᚋ
 		return graphql.Null
 	}
 	return ec._Station(ctx, sel, v)
+}
+
+func (ec *executionContext) marshalNStationActivity2ᚕᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStationActivityᚄ(ctx context.Context, sel ast.SelectionSet, v []*report.StationActivity) graphql.Marshaler {
+	ret := graphql.MarshalSliceConcurrently(ctx, len(v), 1, false, func(ctx context.Context, i int) graphql.Marshaler {
+		fc := graphql.GetFieldContext(ctx)
+		fc.Result = &v[i]
+		return ec.marshalNStationActivity2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStationActivity(ctx, sel, v[i])
+	})
+
+	for _, e := range ret {
+		if e == graphql.Null {
+			return graphql.Null
+		}
+	}
+
+	return ret
+}
+
+func (ec *executionContext) marshalNStationActivity2ᚖgithubᚗcomᚋandonᚋandonᚋinternalᚋengineᚋreportᚐStationActivity(ctx context.Context, sel ast.SelectionSet, v *report.StationActivity) graphql.Marshaler {
+	if v == nil {
+		graphql.AddInvalidNullError(ctx, "StationActivity!")
+		return graphql.Null
+	}
+	return ec._StationActivity(ctx, sel, v)
 }
 
 func (ec *executionContext) unmarshalNStationKind2githubᚗcomᚋandonᚋandonᚋgraphᚋmodelᚐStationKind(ctx context.Context, v any) (model.StationKind, error) {

@@ -47,12 +47,18 @@ func (a *Andon) Command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// AsOwner is [Andon.Command] for a command that calls this server.
+func (a *Andon) AsOwner(ctx context.Context, args ...string) *exec.Cmd {
+	cmd := a.Command(ctx, args...)
+	cmd.Env = append(cmd.Env, "ANDON_SERVER=http://"+a.Address, "ANDON_TOKEN="+a.Owner)
+	return cmd
+}
+
 // Verify exports the evidence of a run or an order, checks it with "andon verify", and returns that report.
 func (a *Andon) Verify(ctx context.Context, id string) (string, error) {
 	run := func(input []byte, args ...string) ([]byte, error) {
 		var complaint bytes.Buffer
-		cmd := a.Command(ctx, args...)
-		cmd.Env = append(cmd.Env, "ANDON_SERVER=http://"+a.Address, "ANDON_TOKEN="+a.Owner)
+		cmd := a.AsOwner(ctx, args...)
 		cmd.Stdin, cmd.Stderr = bytes.NewReader(input), &complaint
 		out, err := cmd.Output()
 		if err != nil {

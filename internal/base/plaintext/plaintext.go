@@ -4,6 +4,7 @@ package plaintext
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"strings"
 	"sync"
@@ -78,7 +79,19 @@ func Abridge(text string, maxBytes int) string {
 func JSON(encoded string) string {
 	value := jsontext.Value(encoded)
 	_ = value.Format(jsontext.PreserveRawStrings(false)) // What is not JSON stays as it is.
-	return escape(string(value), func(r rune) bool { return harmful(r) || unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp) })
+	return escape(string(value), hidden)
+}
+
+func hidden(r rune) bool { return harmful(r) || unicode.In(r, unicode.Cf, unicode.Zl, unicode.Zp) }
+
+// JSONWriter escapes what [JSON] does, in compact JSON that is too long to hold. No write may end within a character.
+type JSONWriter struct{ To io.Writer }
+
+func (w JSONWriter) Write(encoded []byte) (int, error) {
+	if _, err := io.WriteString(w.To, escape(string(encoded), hidden)); err != nil {
+		return 0, err
+	}
+	return len(encoded), nil
 }
 
 // YAML escapes the control characters of a file in which they all stand in double quotes.

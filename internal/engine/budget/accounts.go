@@ -2,6 +2,7 @@ package budget
 
 import (
 	"context"
+	"reflect"
 	"time"
 
 	"github.com/andon/andon/ent"
@@ -89,7 +90,11 @@ func (a Accounts) load(ctx context.Context, tx *store.Tx, total totalLoader) (_ 
 // even if its factory has no budget, so that one can be added in the middle of a period.
 func (a Accounts) charge(change func(run *ent.Run)) {
 	before, earlier := spentBy(a.Run), spendingOf(a.Run)
+	usage := Of(a.Run)
 	change(a.Run)
+	if ended := a.Run.EndedAt; ended != nil && a.Now.Sub(*ended) > LateAfter && !reflect.DeepEqual(usage, Of(a.Run)) {
+		a.Run.LateCharges++
+	}
 	after := spentBy(a.Run)
 	if a.Total != nil {
 		addChange(a.Total, before, after)

@@ -3,6 +3,7 @@ package budget
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"entgo.io/ent/dialect/sql"
 
@@ -10,6 +11,10 @@ import (
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
 )
+
+// LateAfter is how long after a run's end a change of its usage is counted in its LateCharges,
+// so that whoever remembers a sum of old runs can tell when that no longer holds.
+const LateAfter = 5 * time.Minute
 
 // Of returns what a run has used.
 func Of(run *ent.Run) domain.Usage {
@@ -36,6 +41,14 @@ func raised[T ~int64](current, earlier, reported *T) *T {
 		return current
 	}
 	return new(max(known(current), known(earlier)+*reported))
+}
+
+// Sum adds two usages. What neither reported stays unknown.
+func Sum(a, b domain.Usage) domain.Usage {
+	return domain.Usage{
+		Steps: a.Steps + b.Steps, UnpricedSteps: a.UnpricedSteps + b.UnpricedSteps, InputTokens: added(a.InputTokens, b.InputTokens),
+		CachedInputTokens: added(a.CachedInputTokens, b.CachedInputTokens), OutputTokens: added(a.OutputTokens, b.OutputTokens), Cost: added(a.Cost, b.Cost),
+	}
 }
 
 // ByOrder adds up the runs of each order.

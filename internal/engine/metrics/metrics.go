@@ -1,12 +1,14 @@
 // Package metrics describes a deployment to Prometheus.
 //
 // What is about the work is read from the database at each scrape, so every replica gives the
-// same figures. Only the gate's latency and the feed's lag are a replica's own.
+// same figures. Only the gate's latency and the feed's lag are a replica's own. A replica
+// remembers the sums of what can no longer change, so only its first scrape reads all history.
 package metrics
 
 import (
 	"context"
 	"net/http"
+	"sync/atomic"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -22,6 +24,7 @@ type Metrics struct {
 	hub     *feed.Hub
 	replica *prometheus.Registry
 	gate    *prometheus.HistogramVec
+	past    atomic.Pointer[past]
 }
 
 // New returns metrics that have counted nothing yet.
@@ -43,10 +46,11 @@ func (m *Metrics) TimeGate(operation string, next http.Handler) http.Handler {
 // Scrape reads the figures, and returns a handler that writes them. Nil factories means all of
 // them, and only that includes the replica's own figures, which mix every factory's work.
 func (m *Metrics) Scrape(ctx context.Context, factories []string) (http.Handler, error) {
-	s := &scrape{db: m.db, registry: prometheus.NewRegistry()}
+	s := &scrape{db: m.db, registry: prometheus.NewRegistry(), past: m.past.Load()}
 	if err := s.readWork(ctx, factories); err != nil {
 		return nil, err
 	}
+	m.past.Store(s.past)
 	if factories != nil {
 		return promhttp.HandlerFor(s.registry, promhttp.HandlerOpts{}), nil
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/andon/andon/ent/inboxentry"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/engine/budget"
 	"github.com/andon/andon/internal/storage/store"
 )
 
@@ -22,6 +21,7 @@ type scrape struct {
 	db        *store.Store
 	registry  *prometheus.Registry
 	factories []string
+	past      *past
 }
 
 func (s *scrape) gauge(name, help string, labels ...string) *prometheus.GaugeVec {
@@ -38,6 +38,9 @@ func (s *scrape) counter(name, help string, labels ...string) *prometheus.Counte
 
 func (s *scrape) readWork(ctx context.Context, only []string) (err error) {
 	if s.factories, err = s.db.Read.Factory.Query().Select(entfactory.FieldName).Strings(ctx); err != nil {
+		return err
+	}
+	if s.past, err = s.past.extend(ctx, s.db.Read, s.factories, s.db.Now()); err != nil {
 		return err
 	}
 	if only != nil {
@@ -65,21 +68,17 @@ func (s *scrape) readInbox(ctx context.Context) error {
 }
 
 func (s *scrape) readDecisions(ctx context.Context) error {
-	var groups []struct {
-		Factory string                `sql:"factory"`
-		Tier    string                `sql:"tier"`
-		Status  domain.DecisionStatus `sql:"status"`
-		Count   float64               `sql:"count"`
+	all, err := s.past.allDecisions(ctx, s.db.Read, s.factories)
+	if err != nil {
+		return err
 	}
-	err := s.db.Read.Decision.Query().Where(entdecision.FactoryIn(s.factories...)).
-		GroupBy(entdecision.FieldFactory, entdecision.FieldTier, entdecision.FieldStatus).Aggregate(ent.Count()).Scan(ctx, &groups)
+	waiting := map[rung]float64{}
+	err = addDecisions(ctx, waiting, s.db.Read.Decision.Query().Where(entdecision.FactoryIn(s.factories...), inStatus(domain.DecisionPending, domain.DecisionStale)))
 	opened := s.counter("decisions_total", "Decisions that have opened.", "factory", "rung")
 	open := s.gauge("decisions_open", "Decisions that are pending or stale.", "factory", "rung")
-	for _, group := range groups {
-		opened.WithLabelValues(group.Factory, group.Tier).Add(group.Count)
-		if gauge := open.WithLabelValues(group.Factory, group.Tier); group.Status.Open() {
-			gauge.Add(group.Count)
-		}
+	for rung, count := range all {
+		opened.WithLabelValues(rung.Factory, rung.Tier).Add(count)
+		open.WithLabelValues(rung.Factory, rung.Tier).Set(waiting[rung])
 	}
 	return err
 }
@@ -90,7 +89,7 @@ func (s *scrape) readQueues(ctx context.Context) error {
 		Queue   string  `sql:"queue"`
 		Count   float64 `sql:"count"`
 	}
-	err := s.db.Read.Run.Query().Where(entrun.FactoryIn(s.factories...), entrun.StatusEQ(domain.RunQueued), entrun.Held(false)).
+	err := s.db.Read.Run.Query().Where(entrun.FactoryIn(s.factories...), inStatus(domain.RunQueued), entrun.Held(false)).
 		GroupBy(entrun.FieldFactory, entrun.FieldQueue).Aggregate(ent.Count()).Scan(ctx, &groups)
 	depth := s.gauge("queue_depth", "Runs that wait for a worker, apart from paused ones.", "factory", "queue")
 	for _, group := range groups {
@@ -114,7 +113,7 @@ func (s *scrape) readHolds(ctx context.Context) error {
 
 // readSpend leaves out what was never reported, which is unknown and not zero.
 func (s *scrape) readSpend(ctx context.Context) error {
-	spent, err := budget.ByFactory(ctx, s.db.Read, s.factories...)
+	spent, err := s.past.allUsage(ctx, s.db.Read, s.factories)
 	tokens := s.counter("tokens_total", "Tokens that runs have used.", "factory", "direction")
 	cost := s.counter("cost_total", "What runs have cost, in the currency of the configured prices.", "factory")
 	unpriced := s.counter("unpriced_calls_total", "Model calls that the cost leaves out.", "factory")

@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"entgo.io/ent/dialect/sql"
@@ -19,8 +18,7 @@ const (
 	overviewDays = 14
 	dayLength    = 24 * time.Hour
 	// maxFailures bounds the codes in an overview.
-	maxFailures  = 5
-	cardsPerRead = 500
+	maxFailures = 5
 )
 
 // Overview is what a factory has done lately.
@@ -62,14 +60,7 @@ func FactoryOverview(ctx context.Context, client *ent.Client, factory string, no
 		}
 		overview.Days = append(overview.Days, day)
 	}
-	finishes, err := itemFinishes(ctx, client, factory, since)
-	if err != nil {
-		return nil, err
-	}
-	for _, finish := range finishes {
-		// Another replica's clock may be in tomorrow already.
-		overview.Days[min(finish.Sub(since)/dayLength, overviewDays-1)].ItemsFinished++
-	}
+	var err error
 	if overview.Failures, err = commonFailures(ctx, client, factory, since); err != nil {
 		return nil, err
 	}
@@ -93,29 +84,11 @@ func dayOfWork(ctx context.Context, client *ent.Client, factory string, since ti
 	if err != nil {
 		return nil, err
 	}
-	sums[0].Since = since
-	return sums[0], nil
-}
-
-// itemFinishes returns when each item finished, which is when its root card last changed. No index has that
-// time, so the cards are found through the runs that ended. PostgreSQL would plan a join to read every card.
-func itemFinishes(ctx context.Context, client *ent.Client, factory string, since time.Time) (finishes []time.Time, _ error) {
-	rootIDs, err := endedSince(client, factory, since).Unique(true).Select(entrun.FieldPieceID).Strings(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for batch := range slices.Chunk(rootIDs, cardsPerRead) {
-		roots, err := client.Card.Query().Where(entcard.IDIn(batch...)).Select(entcard.FieldStatus, entcard.FieldUpdatedAt).All(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, root := range roots {
-			if root.Status == domain.CardDone && !root.UpdatedAt.Before(since) {
-				finishes = append(finishes, root.UpdatedAt)
-			}
-		}
-	}
-	return finishes, nil
+	day := sums[0]
+	day.Since = since
+	day.ItemsFinished, err = client.Card.Query().
+		Where(entcard.Factory(factory), entcard.FinishedAtGTE(since), entcard.FinishedAtLT(since.Add(dayLength))).Count(ctx)
+	return day, err
 }
 
 // commonFailures does not name the status, or a plan could take the index on that, and read every failure there has been.

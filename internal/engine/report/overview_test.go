@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/andon/andon/client"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/report"
 	"github.com/andon/andon/internal/storage/store"
@@ -64,6 +65,29 @@ func TestAnItemIsCountedOnceOnTheDayThatItFinished(t *testing.T) {
 	})
 }
 
+func TestAnItemIsCountedWhenItFinishesLongAfterItsLastRun(t *testing.T) {
+	const waiting = `{format: 1, name: shop, workflows: {w: {intakes: [code], stations: {
+		code: {queue: coder, next: release}, release: {wait: {signal: shipped}, next: done}}}}}`
+	EachWorld(t, waiting, func(t *testing.T, w *World) {
+		finished := func() (items []int) {
+			for _, day := range overviewOf(t, w).Days[12:] {
+				items = append(items, day.ItemsFinished)
+			}
+			return items
+		}
+		w.Place("a w/code")
+		run := w.Claim("coder")
+		run.Complete("")
+		w.Advance(20 * 24 * time.Hour)
+		Must(w.SignalCard(t.Context(), client.CardSignalInput{CardID: run.Card.ID, Signal: "shipped"}))(t)
+		require.Equal(t, []int{0, 1}, finished())
+
+		w.Advance(24 * time.Hour)
+		Must(w.DeleteCards(t.Context(), run.Card.ID))(t)
+		require.Equal(t, []int{1, 0}, finished(), "deleting its card does not finish it again")
+	})
+}
+
 func TestAnOverviewReadsOnlyItsDays(t *testing.T) {
 	Each(t, func(t *testing.T, backend Backend) {
 		var sent sync.Map
@@ -80,7 +104,7 @@ func TestAnOverviewReadsOnlyItsDays(t *testing.T) {
 		}
 		require.Len(t, queries, 4)
 		for _, query := range queries {
-			require.Regexp(t, `run_factory_ended_at|inboxentry_factory_created_at_kind`, planOf(t, w, backend, query), query)
+			require.Regexp(t, `run_factory_ended_at|card_factory_finished_at|inboxentry_factory_created_at_kind`, planOf(t, w, backend, query), query)
 		}
 	})
 }

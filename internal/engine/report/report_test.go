@@ -142,7 +142,7 @@ func TestWorkingTimeLeavesOutTheQueueAndTheWaitForAPerson(t *testing.T) {
 
 		require.InDelta(t, 180, items(t, w, id)[0].Effort.WorkedSeconds, 0)
 		require.InDelta(t, 180, Must(w.OrderReport(t.Context(), id))(t).Effort.WorkedSeconds, 0)
-		require.InDelta(t, 180, Must(client.Collect(w.RunReports(t.Context(), client.RunFilter{WorkOrderID: id})))(t)[0].WorkedSeconds, 0)
+		require.InDelta(t, 180, Must(w.FactoryActivity(t.Context(), "shop", time.Unix(0, 0)))(t).Stations[0].MedianSeconds, 0)
 	})
 }
 

@@ -39,6 +39,9 @@ func (p *Piece) publish(ladder Ladder) {
 			continue
 		}
 		p.published[card.ID], card.UpdatedAt = publishedOf(card), tx.Now
+		if card.ID == p.ID && card.Status == domain.CardDone && card.FinishedAt == nil {
+			card.FinishedAt = new(tx.Now)
+		}
 		if !known {
 			feed.Publish(tx, domain.TopicCards, domain.Opened, p.Factory, card.ID)
 		}

@@ -22,25 +22,21 @@ func (p *page) proposal(proposal client.Proposal) {
 
 // attempt keeps apart what the agent said, what the guardian said, what Andon ruled and what happened.
 func (p *page) attempt(number int, attempt client.Attempt) {
-	outcome := words(attempt.Outcome)
-	if attempt.Outcome == client.AttemptOutcomeNone {
-		outcome = "no outcome"
-	}
-	p.section("Attempt %d, %s: %s", number, stamp(attempt.CreatedAt), outcome)
+	p.section("Attempt %d, %s: %s", number, stamp(attempt.CreatedAt), outcomeOf(attempt))
 	if seen := attempt.Observation; seen != nil {
 		p.field("agent saw", joined(" ", detail(seen.URL), detail(seen.Text), detailJSON(seen.Data)))
 	}
 	p.field("agent said", attempt.Message)
 	if attempt.Proposal != nil {
 		p.action("action", *attempt.Proposal)
-		p.field("guardian", judgment(attempt.Guardian))
 	}
 
 	made := attempt.Classification
 	if made.Ruling != "" {
-		p.field("Andon ruled", joined(": ", ruling(made.Ruling, made.Effect), made.RulingReason))
+		p.field("policy says", joined(": ", ruling(made.Ruling, made.Effect), made.RulingReason))
 	}
-	p.field("waived", made.Waived)
+	p.field("guardian", judgment(attempt.Guardian))
+	p.field("if enforced", made.Waived)
 	why := made.Reason
 	if stop := made.StopContext; stop != nil {
 		why = joined(". ", stop.ReasonCode, made.Reason)
@@ -64,10 +60,28 @@ func (p *page) attempt(number int, attempt client.Attempt) {
 	}
 }
 
+func outcomeOf(attempt client.Attempt) string {
+	switch attempt.Outcome {
+	case client.AttemptOutcomeProposal:
+		return "the agent proposed an action"
+	case client.AttemptOutcomeClarification:
+		return "the agent asked a question"
+	case client.AttemptOutcomeAuthorizationRequest:
+		return "the agent asked for consent"
+	case client.AttemptOutcomeRefusal:
+		return "the agent refused its task"
+	case client.AttemptOutcomeNone:
+		return "the model has given no answer"
+	default:
+		return words(attempt.Outcome)
+	}
+}
+
+// judgment is empty if no guardian was asked.
 func judgment(guardian *client.GuardianJudgment) string {
 	switch {
 	case guardian == nil:
-		return "none was asked"
+		return ""
 	case guardian.Judgment == "":
 		return joined(": ", guardian.Agent+" gave no judgment", guardian.Reason)
 	default:
@@ -85,20 +99,20 @@ func ruling(ruled client.Ruling, effect client.Effect) string {
 func permitState(permit *client.Permit) string {
 	switch {
 	case permit.ClaimedAt == nil:
-		return "not claimed"
+		return "not used"
 	case permit.Disputed:
-		return "claimed; its receipts contradict each other"
+		return "used; its receipts contradict each other"
 	case permit.Outcome == "":
-		return "claimed; unconfirmed"
+		return "used; the result is not known"
 	default:
-		return "claimed; " + words(permit.Outcome)
+		return "used; the action " + words(permit.Outcome)
 	}
 }
 
 func receiptText(receipt client.Receipt) string {
-	who := "the " + words(receipt.Source)
+	who := "the agent"
 	if receipt.Source != client.ReceiptSourceExecutor {
-		who += " " + quoted(receipt.Author)
+		who = "the " + words(receipt.Source) + " " + quoted(receipt.Author)
 	}
 	if receipt.Source == client.ReceiptSourcePerson {
 		who += " at " + stamp(receipt.CreatedAt)

@@ -19,25 +19,51 @@ func readFactories(ctx context.Context, api *client.Client, name string) ([]clie
 	}}, err
 }
 
-// Run is a run with each step that its agent took and each input that a model was given.
+// Extent is how much of a long list a view reads.
+type Extent int
+
+const (
+	// Brief is as much as a person takes in at a glance. Its cost does not follow the list's length.
+	Brief Extent = iota
+	// Whole is everything.
+	Whole
+)
+
+// briefSteps is how many of a run's latest attempts, and of its latest inputs, a brief view shows.
+const briefSteps = 5
+
+// Run is a run with the steps that its agent took and the inputs that a model was given.
 type Run struct {
 	client.Run
 	Attempts       []client.Attempt       `json:"attempts"`
 	PreparedInputs []client.PreparedInput `json:"preparedInputs"`
+
+	// These count what a brief view leaves out.
+	earlierAttempts, earlierInputs int
 }
 
-// ReadRun returns one run in full. A run credential may not read the steps and inputs, and gets nil for both.
-func ReadRun(ctx context.Context, api *client.Client, id string) (run Run, err error) {
+// ReadRun returns one run. A run credential may not read the steps and inputs, and gets nil for both.
+func ReadRun(ctx context.Context, api *client.Client, id string, extent Extent) (run Run, err error) {
 	if run.Run, err = api.Run(ctx, id); err != nil {
 		return run, err
 	}
-	switch run.Attempts, err = client.Collect(api.Attempts(ctx, id)); {
+	if extent == Whole {
+		run.Attempts, err = client.Collect(api.Attempts(ctx, id))
+	} else {
+		var last client.Tail[client.Attempt]
+		last, err = api.LastAttempts(ctx, id, briefSteps)
+		run.Attempts, run.earlierAttempts = last.Nodes, last.Earlier
+	}
+	switch {
 	case client.CodeOf(err) == client.CodeForbidden:
 		return run, nil
 	case err != nil:
 		return run, err
 	}
-	run.PreparedInputs, err = api.PreparedInputs(ctx, id)
+	if run.PreparedInputs, err = api.PreparedInputs(ctx, id); extent == Brief {
+		run.earlierInputs = max(0, len(run.PreparedInputs)-briefSteps)
+		run.PreparedInputs = run.PreparedInputs[run.earlierInputs:]
+	}
 	return run, err
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/andon/andon/client"
 )
 
-// Text shows a run in full, and the commands that resolve whatever in it waits for a person.
+// Text shows a run, and the commands that resolve whatever in it waits for a person.
 func (run Run) Text() string {
 	var p page
 	p.linef("%s  %s, a %s's run in %s", run.ID, run.Status, words(run.Kind), run.Factory.Name)
@@ -18,7 +18,7 @@ func (run Run) Text() string {
 	p.field("station", run.Station)
 	p.field("queue", run.Queue)
 	p.field("policy", run.Policy)
-	p.field("made", stamp(run.CreatedAt))
+	p.field("created", stamp(run.CreatedAt))
 	if run.EndedAt != nil {
 		p.field("ended", stamp(*run.EndedAt))
 	}
@@ -38,23 +38,31 @@ func (run Run) Text() string {
 		p.logOf(run.ID)
 	}
 
+	p.leftOut(run.ID, run.earlierInputs, "earlier input")
 	for i, input := range run.PreparedInputs {
-		p.preparedInput(i+1, input)
+		p.preparedInput(run.earlierInputs+i+1, input)
 	}
+	p.leftOut(run.ID, run.earlierAttempts, "earlier attempt")
 	for i, attempt := range run.Attempts {
-		p.attempt(i+1, attempt)
+		p.attempt(run.earlierAttempts+i+1, attempt)
 	}
 	if stop := run.StopContext; stop != nil {
-		p.section("Stopped by the %s: %s", words(stop.Source), joined(", ", slices.Compact([]string{stop.ReasonCode, run.FailureCode})...))
-		p.field("stop", stop.ID)
+		p.section("Stopped by %s: %s", stopper(stop.Source), joined(", ", slices.Compact([]string{stop.ReasonCode, run.FailureCode})...))
 		p.message("message", stop.Message)
+		p.field("side effects", certainty(run.Run))
 		if !isCleared(run.Run) {
-			p.field("calls for", words(stop.RecoveryAction))
+			p.field("what to do", advice(run.Run))
 		}
-		p.field("outside", certainty(run.Run))
+		p.field("stop ID", stop.ID)
 	}
 	p.waiting(run.Run)
 	return p.String()
+}
+
+func (p *page) leftOut(runID string, count int, noun string) {
+	if count > 0 {
+		p.section("Not shown: %s. To see all, run `andon run show %s --all`.", Count(count, noun), runID)
+	}
 }
 
 // Waiting shows a run's status and whatever in it waits for a person.
@@ -91,7 +99,7 @@ func (p *page) waiting(run client.Run) {
 		p.proposal(*run.HeldProposal)
 	}
 	for _, dispatch := range run.UnresolvedDispatches {
-		p.section("Unresolved: this may have happened outside Andon.")
+		p.section("Unresolved: this action was started, and Andon does not know whether it took effect.")
 		p.field("permit", dispatch.ID)
 		p.proposal(dispatch.Proposal)
 		if dispatch.ClaimedAt != nil {
@@ -119,24 +127,6 @@ func (p *page) whoApproves(run client.InboxRun) {
 	}
 	if run.HeldProposal != nil && len(run.OpenRecoveries) == 0 && len(run.UnresolvedDispatches) == 0 {
 		p.linef("  To approve or decline it takes an operator's token, and neither its order nor its factory may be paused.")
-	}
-}
-
-// isCleared reports whether a run stopped over an unknown outcome, and has none any more.
-func isCleared(run client.Run) bool {
-	return run.StopContext.RecoveryAction == client.RecoveryActionReconcile && len(run.UnresolvedDispatches) == 0
-}
-
-func certainty(run client.Run) string {
-	switch known := run.StopContext.DispatchCertainty; {
-	case isCleared(run):
-		return "it has been found out since; see the receipts above"
-	case known == client.DispatchCertaintyNotDispatched:
-		return "nothing was dispatched by the attempt that stopped"
-	case known == client.DispatchCertaintyConfirmed:
-		return "every dispatched action has a receipt"
-	default:
-		return "unconfirmed: something may have happened outside Andon"
 	}
 }
 

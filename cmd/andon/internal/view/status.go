@@ -7,9 +7,10 @@ import (
 	"github.com/andon/andon/client"
 )
 
-// The status is for a glance. These cap what needs a person, and each of its other lists.
+// The status is for a glance. These cap what needs a person, the open orders, and each of its other lists.
 const (
 	needRows   = 10
+	openOrders = 10
 	statusRows = 5
 )
 
@@ -25,15 +26,9 @@ func (status Status) Text() string {
 	}
 	p.ownPauses(status.Factories)
 	p.needs(status)
-	for _, order := range status.Orders {
-		p.glance(order)
-	}
-	if earlier := len(status.EndedOrders) - statusRows; earlier > 0 {
-		p.section("(%s, which --json lists)", Count(earlier, "earlier order"))
-	}
-	for _, order := range status.EndedOrders[max(0, len(status.EndedOrders)-statusRows):] {
-		p.glance(order)
-	}
+	p.orders(status.Orders, status.unread.orders, "earlier open order")
+	shown := status.EndedOrders[max(0, len(status.EndedOrders)-statusRows):]
+	p.orders(shown, status.ordersEnded-len(shown), "earlier ended order")
 	if len(status.Orders) == 0 {
 		p.section("No order is open.")
 	}
@@ -45,11 +40,20 @@ func (status Status) Text() string {
 		}
 	}
 	p.section("Since %s: %s ended, %s, %s", stamp(status.Since),
-		Count(len(status.EndedOrders), "order"), Count(len(status.Decisions), "decision"), Count(len(status.Alerts), "alert"))
+		Count(status.ordersEnded, "order"), Count(status.decisionCount(), "decision"), Count(len(status.Alerts)+status.unread.alerts, "alert"))
 	p.stations(status)
-	p.ladder(status.Decisions)
-	p.alerts(status.Alerts)
+	p.ladder(status)
+	p.alerts(status.Alerts, status.unread.alerts)
 	return p.String()
+}
+
+func (p *page) orders(shown []Order, earlier int, noun string) {
+	if earlier > 0 {
+		p.section("Not shown: %s. See `andon order list`.", Count(earlier, noun))
+	}
+	for _, order := range shown {
+		p.glance(order)
+	}
 }
 
 // needs words the inbox by item and cause, and what is about no item as the inbox does.
@@ -58,22 +62,28 @@ func (p *page) needs(status Status) {
 		p.section("Nothing waits for a person.")
 		return
 	}
-	var wide, narrow page
+	var wide, narrow, elsewhere page
 	shown := map[string]bool{}
 	for _, order := range slices.Concat(status.Orders, status.EndedOrders) {
 		shown[order.ID] = true
 		narrow.causes(order)
 	}
 	for _, entry := range status.Inbox {
-		aboutItems := entry.Card != nil || entry.Kind == client.InboxKindMergeConflict
-		if !aboutItems || entry.WorkOrder == nil || !shown[entry.WorkOrder.ID] {
+		switch {
+		case entry.Card == nil && entry.Kind != client.InboxKindMergeConflict:
 			wide.linef("  %s\t%s", words(entry.Kind), detail(entry.Summary))
+		case entry.WorkOrder == nil || !shown[entry.WorkOrder.ID]:
+			elsewhere.linef("  %s\t%s", words(entry.Kind), detail(entry.Summary))
 		}
 	}
-	rows := slices.Concat(wide.lines, narrow.lines)
-	p.section("Waiting for a person: %d. See `andon inbox`.", len(status.Inbox))
-	if p.lines = append(p.lines, rows[:min(len(rows), needRows)]...); len(rows) > needRows {
-		p.linef("  and %d more", len(rows)-needRows)
+	rows := slices.Concat(wide.lines, narrow.lines, elsewhere.lines)
+	p.section("Waiting for a person: %d. See `andon inbox`.", len(status.Inbox)+status.unread.inbox)
+	p.lines = append(p.lines, rows[:min(len(rows), needRows)]...)
+	switch more := len(rows) - needRows; {
+	case more > 0 && status.unread.inbox > 0:
+		p.linef("  and more")
+	case more > 0:
+		p.linef("  and %d more", more)
 	}
 }
 
@@ -133,22 +143,22 @@ func (p *page) factory(factory client.Factory, workers []Worker) {
 	p.linef("%s. %s", name, staff)
 }
 
-func (p *page) alerts(alerts []client.ScanAlert) {
+func (p *page) alerts(alerts []client.ScanAlert, unread int) {
 	if len(alerts) > 0 {
 		p.section("Alerts")
 	}
-	for _, alert := range latest(p, alerts, "alert") {
+	shown := alerts[max(0, len(alerts)-statusRows):]
+	p.earlier(unread+len(alerts)-len(shown), "alert")
+	for _, alert := range shown {
 		p.linef("  %s\t%s\t%s", alert.ID, subject(alert.Card, alert.WorkOrder), alertState(alert))
 	}
 }
 
-// latest returns the end of a list, having said how much it leaves out.
-func latest[T any](p *page, list []T, noun string) []T {
-	earlier := max(0, len(list)-statusRows)
-	if earlier > 0 {
-		p.linef("  (%s)\t\t", Count(earlier, "earlier "+noun))
+// earlier says how many rows a table leaves out.
+func (p *page) earlier(count int, noun string) {
+	if count > 0 {
+		p.linef("  (%s)\t\t", Count(count, "earlier "+noun))
 	}
-	return list[earlier:]
 }
 
 func alertState(alert client.ScanAlert) string {

@@ -25,33 +25,47 @@ func (p *page) stations(status Status) {
 	}
 }
 
-// ladder sums up the decisions on each piece that got stuck, on one line.
-func (p *page) ladder(decisions []client.Decision) {
-	if len(decisions) == 0 {
+// ladder sums up the decisions on each of the pieces that got stuck last, on one line.
+func (p *page) ladder(status Status) {
+	if len(status.Decisions) == 0 {
 		return
 	}
-	var pieces []string
-	byPiece, rungs := map[string][]client.Decision{}, map[string]int{}
-	for _, d := range decisions {
-		piece := d.WorkOrder.ID
-		if d.RootCard != nil {
-			piece = d.RootCard.ID
-		}
-		if byPiece[piece] == nil {
-			pieces = append(pieces, piece)
-		}
-		byPiece[piece] = append(byPiece[piece], d)
-		rungs["at the "+words(d.Tier)+" rung"]++
+	rungs := map[string]int{}
+	for tier, decisions := range status.rungs {
+		rungs["at the "+words(tier)+" rung"] = decisions
 	}
 	p.section("Decisions: %s", byFrequency(rungs))
-	for _, piece := range latest(p, pieces, "piece") {
-		first, last := byPiece[piece][0], byPiece[piece][len(byPiece[piece])-1]
+	pieces := lastPieces(status.Decisions)
+	p.earlier(status.decisionCount()-len(slices.Concat(pieces...)), "decision")
+	for _, decisions := range pieces {
+		first, last := decisions[0], decisions[len(decisions)-1]
 		cause, verdict := cmp.Or(first.FailureCode, words(first.Trigger)), Verdict(last)
-		if earlier := len(byPiece[piece]) - 1; earlier > 0 {
+		if earlier := len(decisions) - 1; earlier > 0 {
 			verdict = fmt.Sprintf("after %s, %s", Count(earlier, "decision"), verdict)
 		}
 		p.linef("  %s\t%s\t%s", last.ID, subject(first.RootCard, &first.WorkOrder), cause+": "+joined("; ", verdict, words(last.Outcome)))
 	}
+}
+
+// lastPieces groups decisions by their piece, and returns the groups of the few pieces that got stuck last.
+func lastPieces(decisions []client.Decision) (pieces [][]client.Decision) {
+	places := map[string]int{}
+	for _, d := range decisions {
+		if _, known := places[pieceOf(d)]; !known {
+			places[pieceOf(d)], pieces = len(pieces), append(pieces, nil)
+		}
+		place := places[pieceOf(d)]
+		pieces[place] = append(pieces[place], d)
+	}
+	return pieces[max(0, len(pieces)-statusRows):]
+}
+
+// pieceOf is the order's ID for a decision about a whole order.
+func pieceOf(d client.Decision) string {
+	if d.RootCard == nil {
+		return d.WorkOrder.ID
+	}
+	return d.RootCard.ID
 }
 
 // byFrequency words counts, the largest first, as in "3 TIMEOUT, 1 CHECK_FAILED".

@@ -84,7 +84,7 @@ func TestOnlyAProvenStopSaysThatNothingWasDispatched(t *testing.T) {
 	t.Parallel()
 	for _, known := range append([]client.DispatchCertainty{"NEWER"}, client.DispatchCertaintyValues()...) {
 		text := view.Run{Run: client.Run{StopContext: &client.StopContext{DispatchCertainty: known}}}.Text()
-		require.Equal(t, known == client.DispatchCertaintyNotDispatched, strings.Contains(text, "nothing was dispatched"), known)
+		require.Equal(t, known == client.DispatchCertaintyNotDispatched, strings.Contains(text, "carried out no action"), known)
 	}
 }
 

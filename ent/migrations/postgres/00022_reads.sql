@@ -1,0 +1,13 @@
+-- +goose Up
+-- modify "cards" table
+ALTER TABLE "cards" ADD COLUMN "finished_at" timestamptz NULL;
+-- A root card that is done has not changed since, unless it was deleted.
+UPDATE cards SET finished_at = updated_at WHERE status = 'DONE' AND id = piece_id;
+-- create index "card_factory_finished_at" to table: "cards"
+CREATE INDEX "card_factory_finished_at" ON "cards" ("factory", "finished_at") WHERE finished_at IS NOT NULL;
+-- modify "runs" table
+ALTER TABLE "runs" ADD COLUMN "late_charges" bigint NOT NULL DEFAULT 0;
+-- create index "run_late_charges" to table: "runs"
+CREATE INDEX "run_late_charges" ON "runs" ("late_charges") WHERE late_charges > 0;
+-- create index "workorder_factory_ended_at_id" to table: "work_orders"
+CREATE INDEX "workorder_factory_ended_at_id" ON "work_orders" ("factory", "ended_at", "id") WHERE ended_at IS NOT NULL;
