@@ -28,27 +28,41 @@ func (o EvidenceOptions) query() url.Values {
 	return url.Values{"disclose": {strconv.FormatBool(o.Disclose)}}
 }
 
-// RunEvidence exports a run.
+func (o EvidenceOptions) periodQuery(since, until time.Time) url.Values {
+	query := o.query()
+	query.Set("since", since.Format(time.RFC3339Nano))
+	if !until.IsZero() {
+		query.Set("until", until.Format(time.RFC3339Nano))
+	}
+	return query
+}
+
+const periodEvidencePath = "api/v1/owner/evidence"
+
+func runEvidencePath(id string) string {
+	return "api/v1/owner/runs/" + url.PathEscape(id) + "/evidence"
+}
+
+func orderEvidencePath(id string) string {
+	return "api/v1/owner/orders/" + url.PathEscape(id) + "/evidence"
+}
+
+// RunEvidence exports a run. To export a long one without holding it in memory, use [Client.WriteRunEvidence].
 func (c *Client) RunEvidence(ctx context.Context, id string, options EvidenceOptions) (Evidence, error) {
 	var evidence Evidence
-	err := c.api.get(ctx, "api/v1/owner/runs/"+url.PathEscape(id)+"/evidence", options.query(), &evidence)
+	err := c.api.get(ctx, runEvidencePath(id), options.query(), &evidence)
 	return evidence, err
 }
 
 // WorkOrderEvidence exports an order, then its pieces, then its runs.
 func (c *Client) WorkOrderEvidence(ctx context.Context, id string, options EvidenceOptions) iter.Seq2[Evidence, error] {
-	return c.evidencePages(ctx, "api/v1/owner/orders/"+url.PathEscape(id)+"/evidence", options.query())
+	return c.evidencePages(ctx, orderEvidencePath(id), options.query())
 }
 
 // PeriodEvidence exports the whole chain of each subject that has an event from since up to,
 // but not at, until. A zero until leaves the period open.
 func (c *Client) PeriodEvidence(ctx context.Context, since, until time.Time, options EvidenceOptions) iter.Seq2[Evidence, error] {
-	query := options.query()
-	query.Set("since", since.Format(time.RFC3339Nano))
-	if !until.IsZero() {
-		query.Set("until", until.Format(time.RFC3339Nano))
-	}
-	return c.evidencePages(ctx, "api/v1/owner/evidence", query)
+	return c.evidencePages(ctx, periodEvidencePath, options.periodQuery(since, until))
 }
 
 // KeySet returns the JSON Web Key Set of every key that the server has signed with.

@@ -91,9 +91,22 @@ func (t transport) get(ctx context.Context, path string, query url.Values, reply
 }
 
 func (t transport) send(ctx context.Context, method string, address *url.URL, body io.Reader, reply any) error {
-	request, err := http.NewRequestWithContext(ctx, method, address.String(), body)
+	response, err := t.open(ctx, method, address, body)
 	if err != nil {
 		return err
+	}
+	received, err := t.readAll(ctx, response)
+	if err != nil {
+		return err
+	}
+	return t.decode(received, reply)
+}
+
+// open returns the body of a response that is no refusal. The caller closes it.
+func (t transport) open(ctx context.Context, method string, address *url.URL, body io.Reader) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, address.String(), body)
+	if err != nil {
+		return nil, err
 	}
 	request.Header.Set("Authorization", "Bearer "+t.token)
 	request.Header.Set("Content-Type", "application/json")
@@ -104,17 +117,25 @@ func (t transport) send(ctx context.Context, method string, address *url.URL, bo
 
 	response, err := t.http.Do(request)
 	if err != nil {
-		return t.unreachable(ctx, err)
+		return nil, t.unreachable(ctx, err)
 	}
-	defer func() { _ = response.Body.Close() }()
-	received, err := io.ReadAll(response.Body)
+	if response.StatusCode/100 == 2 {
+		return response.Body, nil
+	}
+	received, err := t.readAll(ctx, response.Body)
 	if err != nil {
-		return t.unreachable(ctx, err)
+		return nil, err
 	}
-	if response.StatusCode/100 != 2 {
-		return t.refusal(response.StatusCode, received)
+	return nil, t.refusal(response.StatusCode, received)
+}
+
+func (t transport) readAll(ctx context.Context, body io.ReadCloser) ([]byte, error) {
+	defer func() { _ = body.Close() }()
+	received, err := io.ReadAll(body)
+	if err != nil {
+		return nil, t.unreachable(ctx, err)
 	}
-	return t.decode(received, reply)
+	return received, nil
 }
 
 func (t transport) decode(data []byte, into any) error {

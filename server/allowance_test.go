@@ -104,6 +104,27 @@ func TestAChainThatIsLongerThanTheLimitIsExportedWhole(t *testing.T) {
 	}, allowing(limit))
 }
 
+func TestTextsThatAreLongerThanTheLimitAreDisclosedWhole(t *testing.T) {
+	const limit, actions = mebibyte, 100
+	EachWorld(t, payments, func(t *testing.T, w *World) {
+		ctx := t.Context()
+		asRun, runID := payer(t, w)
+		for i := range actions {
+			action := client.Action{Name: invoice.Name, Arguments: json.RawMessage(fmt.Sprintf(`{"invoice":"%d"}`, i))}
+			permit := Must(asRun.Propose(ctx, action, client.ProposeOptions{Claim: true}))(t).Permit
+			Must(asRun.SendReceipt(ctx, permit.ID, client.ReceiptInput{Status: client.ReceiptStatusSucceeded, Result: text(limit/actions + 1000 + i)}))(t)
+		}
+		var file bytes.Buffer
+		require.NoError(t, w.WriteRunEvidence(ctx, &file, runID, client.EvidenceOptions{Disclose: true}))
+		report := Must(chain.Verify(&file, Must(chain.ReadKeys(bytes.NewReader(Must(w.KeySet(ctx))(t))))(t)))(t)[0]
+		require.Len(t, report.Effects, actions)
+		for i, effect := range report.Effects {
+			require.JSONEq(t, fmt.Sprintf(`{"invoice":"%d"}`, i), string(effect.Arguments))
+			require.Equal(t, string(text(limit/actions+1000+i)), effect.Receipts[0].Text)
+		}
+	}, allowing(limit))
+}
+
 func TestAChangeThatHasCommittedIsReportedAsMade(t *testing.T) {
 	EachWorld(t, shop, func(t *testing.T, w *World) {
 		first, second := placeLarge(t, w, 1, mebibyte), placeLarge(t, w, 1, 1)

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
-	"strings"
+	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -16,6 +16,7 @@ import (
 	"github.com/andon/andon/cmd/andon/internal/view"
 	"github.com/andon/andon/internal/base/document"
 	"github.com/andon/andon/internal/base/domain"
+	"github.com/andon/andon/internal/base/plaintext"
 	"github.com/andon/andon/internal/storage/evidence/chain"
 )
 
@@ -28,16 +29,9 @@ func evidenceCommand() *cobra.Command {
   andon evidence --since 2026-01-01 --until 2026-02-01 > january.jsonl`,
 		PreRunE: func(_ *cobra.Command, args []string) error { return wanted.complete(args) },
 	}, func(ctx context.Context, c call) error {
-		c.json = true
-		subjects := 0
-		for export, err := range wanted.exports(ctx, c.api) {
-			if err == nil {
-				err = c.print(export, "")
-			}
-			if err != nil {
-				return err
-			}
-			subjects++
+		subjects, err := wanted.export(ctx, c.api, plaintext.JSONWriter{To: c.cmd.OutOrStdout()})
+		if err != nil {
+			return err
 		}
 		c.progress(view.Line("Exported %s.", view.Count(subjects, "subject")))
 		return nil
@@ -86,16 +80,14 @@ func (s *selection) complete(args []string) error {
 	return nil
 }
 
-func (s *selection) exports(ctx context.Context, api *client.Client) iter.Seq2[client.Evidence, error] {
-	switch {
+func (s *selection) export(ctx context.Context, api *client.Client, w io.Writer) (subjects int, _ error) {
+	switch options := (client.EvidenceOptions{Disclose: s.disclose}); {
 	case s.run != "":
-		return func(yield func(client.Evidence, error) bool) {
-			yield(api.RunEvidence(ctx, s.run, client.EvidenceOptions{Disclose: s.disclose}))
-		}
+		return 1, api.WriteRunEvidence(ctx, w, s.run, options)
 	case s.order != "":
-		return api.WorkOrderEvidence(ctx, s.order, client.EvidenceOptions{Disclose: s.disclose})
+		return api.WriteWorkOrderEvidence(ctx, w, s.order, options)
 	default:
-		return api.PeriodEvidence(ctx, s.since.Time, s.until.Time, client.EvidenceOptions{Disclose: s.disclose})
+		return api.WritePeriodEvidence(ctx, w, s.since.Time, s.until.Time, options)
 	}
 }
 
@@ -170,6 +162,8 @@ func rotateKeyCommand() *cobra.Command {
 	return cmd
 }
 
+const verifyGCPercent = 40
+
 func verifyCommand() *cobra.Command {
 	var keysFile string
 	cmd := &cobra.Command{Use: "verify FILE", Short: "Check exported evidence against a key set, offline", Example: "  andon verify order.jsonl --keys keys.json"}
@@ -182,6 +176,10 @@ func verifyCommand() *cobra.Command {
 		keys, err := streamFile(cmd, keysFile, chain.ReadKeys)
 		if err != nil {
 			return err
+		}
+		if os.Getenv("GOGC") == "" {
+			// The disclosed texts stay until they are printed, and by default garbage would take as much room again.
+			debug.SetGCPercent(verifyGCPercent)
 		}
 		reports, err := streamFile(cmd, args[0], func(file io.Reader) ([]chain.Report, error) { return chain.Verify(file, keys) })
 		if err != nil {
@@ -214,18 +212,16 @@ func printVerdict(out *output, reports []chain.Report) error {
 		Verified bool           `json:"verified"`
 		Subjects []chain.Report `json:"subjects"`
 	}{Verified: true, Subjects: reports}
-	var (
-		text  strings.Builder
-		first error
-	)
-	for i, report := range reports {
-		text.WriteString(report.Text())
-		if report.Flaw != nil && verdict.Verified {
-			verdict.Verified, first = false, fmt.Errorf("export %d does not verify: %s", i+1, report.Failure())
+	var failed error
+	if i := slices.IndexFunc(reports, func(report chain.Report) bool { return report.Flaw != nil }); i >= 0 {
+		verdict.Verified, failed = false, fmt.Errorf("export %d does not verify: %s", i+1, reports[i].Failure())
+	}
+	return errors.Join(failed, out.printLong(verdict, func(w io.Writer) {
+		for _, report := range reports {
+			report.WriteText(w)
 		}
-	}
-	if verdict.Verified {
-		text.WriteString(view.Line("Verified %s.", view.Count(len(reports), "subject")))
-	}
-	return errors.Join(out.print(verdict, text.String()), first)
+		if verdict.Verified {
+			fmt.Fprint(w, view.Line("Verified %s.", view.Count(len(reports), "subject")))
+		}
+	}))
 }

@@ -3,6 +3,7 @@ package chain
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/andon/andon/internal/base/domain"
@@ -61,45 +62,69 @@ type Receipt struct {
 	Text string `json:"text,omitempty"`
 }
 
-// effects reads a verified chain, and lists its effects in the order of their claims.
-func effects(entries []entry, texts map[string]string) (list []Effect) {
-	issued, claimed := map[string]Fields{}, map[string]int{}
-	masked := map[string]string{} // by attempt
-	for _, event := range entries {
-		permitID := event.Data.Text("permitId")
-		switch event.Type {
-		case "executor.outcome":
-			masked[event.Data.Text("attemptId")] = event.Data.Text(MaskedDigest)
-		case "permit.issued":
-			issued[permitID] = event.Data
-		case "permit.claimed":
-			permit := issued[permitID]
-			action := cmp.Or(texts[permit.Text("actionDigest")], texts[masked[permit.Text("attemptId")]])
-			if effect := permitted(permit, action); effect.Effect.Outside() {
-				effect.ClaimedAt, effect.ClaimedBy = event.At, event.Actor
-				claimed[permitID], list = len(list), append(list, effect)
-			}
-		case "prompt.answered":
-			if i, outside := claimed[permitID]; outside {
-				list[i].PromptAnswer = Field[domain.PromptAnswer](event.Data, "promptAnswer")
-			}
-		case "receipt.recorded", "dispatch.reconciled":
-			if i, outside := claimed[permitID]; outside {
-				list[i].receive(event.Event, texts)
-			}
+// effects follows a chain's permits. Their texts are filled in last, since an export may disclose them after its events.
+type effects struct {
+	issued  map[string]*dispatch // by permit
+	claimed map[string]*dispatch
+	masked  map[string]string // the digest of each attempt's action, once its secrets are masked
+	claims  []*dispatch
+}
+
+// dispatch is an effect with the digests of its texts. Of each text's digests, the first that is disclosed counts.
+type dispatch struct {
+	Effect
+	attemptID string
+	action    [2]string
+	receipts  [][3]string
+}
+
+func (e *effects) note(event *Event[Fields]) {
+	data := event.Data
+	permitID := data.Text("permitId")
+	switch claim := e.claimed[permitID]; event.Type {
+	case "executor.outcome":
+		if digest := data.Text(MaskedDigest); digest != "" {
+			e.masked[data.Text("attemptId")] = digest
 		}
+	case "permit.issued":
+		e.issued[permitID] = &dispatch{Effect: permitted(data), attemptID: data.Text("attemptId"), action: [2]string{data.Text("actionDigest")}}
+	case "permit.claimed":
+		if permit := cmp.Or(e.issued[permitID], &dispatch{Effect: permitted(nil)}); permit.Effect.Effect.Outside() {
+			claim = new(*permit)
+			claim.ClaimedAt, claim.ClaimedBy, claim.action[1] = event.At, event.Actor, e.masked[claim.attemptID]
+			e.claimed[permitID], e.claims = claim, append(e.claims, claim)
+		}
+	case "prompt.answered":
+		if claim != nil {
+			claim.PromptAnswer = Field[domain.PromptAnswer](data, "promptAnswer")
+		}
+	case "receipt.recorded", "dispatch.reconciled":
+		if claim != nil {
+			claim.receive(event)
+		}
+	}
+}
+
+// list returns the effects in the order of their claims, with those of their texts that were disclosed.
+func (e *effects) list(texts map[string]string) (list []Effect) {
+	list = slices.Grow(list, len(e.claims))
+	for _, claim := range e.claims {
+		var action Fields
+		if json.Unmarshal([]byte(cmp.Or(texts[claim.action[0]], texts[claim.action[1]])), &action) == nil {
+			claim.Arguments = action["arguments"]
+		}
+		for i, digests := range claim.receipts {
+			claim.Receipts[i].Text = cmp.Or(texts[digests[0]], texts[digests[1]], texts[digests[2]])
+		}
+		list = append(list, claim.Effect)
 	}
 	return list
 }
 
-func permitted(permit Fields, action string) Effect {
+func permitted(permit Fields) Effect {
 	effect := Effect{
 		PermitID: permit.Text("permitId"), Action: permit.Text("action"), Effect: policy.Effect(permit.Text("effect")),
 		Waived: Field[bool](permit, "waived"), PromptAnswer: Field[domain.PromptAnswer](permit, "promptAnswer"), Outcome: domain.ReceiptUnknown,
-	}
-	var disclosed Fields
-	if json.Unmarshal([]byte(action), &disclosed) == nil {
-		effect.Arguments = disclosed["arguments"]
 	}
 	if tokenID := permit.Text("approverId"); tokenID != "" {
 		effect.Approval = &Approval{By: permit.Text("approvedBy"), TokenID: tokenID, At: Field[time.Time](permit, "approvedAt")}
@@ -114,12 +139,10 @@ func permitted(permit Fields, action string) Effect {
 	return effect
 }
 
-func (e *Effect) receive(event *Event[Fields], texts map[string]string) {
+func (d *dispatch) receive(event *Event[Fields]) {
 	data := event.Data
-	e.Outcome = cmp.Or(Field[domain.ReceiptStatus](data, "outcome"), domain.ReceiptUnknown)
-	e.Disputed = event.Type != "dispatch.reconciled" && (e.Disputed || Field[bool](data, "contradicts"))
-	e.Receipts = append(e.Receipts, Receipt{
-		Source: data.Text("source"), Author: data.Text("author"), Status: data.Text("status"), At: event.At,
-		Text: cmp.Or(texts[data.Text("noteDigest")], texts[data.Text("referenceDigest")], texts[data.Text("resultDigest")]),
-	})
+	d.Outcome = cmp.Or(Field[domain.ReceiptStatus](data, "outcome"), domain.ReceiptUnknown)
+	d.Disputed = event.Type != "dispatch.reconciled" && (d.Disputed || Field[bool](data, "contradicts"))
+	d.Receipts = append(d.Receipts, Receipt{Source: data.Text("source"), Author: data.Text("author"), Status: data.Text("status"), At: event.At})
+	d.receipts = append(d.receipts, [3]string{data.Text("noteDigest"), data.Text("referenceDigest"), data.Text("resultDigest")})
 }

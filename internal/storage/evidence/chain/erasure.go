@@ -19,14 +19,12 @@ type Erasure struct {
 	At time.Time `json:"at"`
 }
 
-// erasureIn returns the erasure in a verified chain, or nil.
-func erasureIn(entries []entry) *Erasure {
-	for _, event := range entries {
-		if event.Type == ErasedEvent {
-			return &Erasure{Cause: event.Data.Text("cause"), By: event.Data.Text("erasedBy"), At: event.At}
-		}
+// erasureIn returns the erasure that an event records, or nil.
+func erasureIn(event *Event[Fields]) *Erasure {
+	if event.Type != ErasedEvent {
+		return nil
 	}
-	return nil
+	return &Erasure{Cause: event.Data.Text("cause"), By: event.Data.Text("erasedBy"), At: event.At}
 }
 
 // text is empty for nil.

@@ -34,11 +34,13 @@ func eventFlaw(place int, kind FlawKind, why string) *Flaw {
 	return &Flaw{Kind: kind, Event: place, Message: fmt.Sprintf("event %d was %s: %s", place, kind, why)}
 }
 
-// entry is one JWS of an export: an event with a good signature, or why it is none.
+// entry is what is kept of one JWS of an export: where an event with a good signature belongs, or why it is none.
 type entry struct {
-	*Event[Fields]
-	err  error
-	link string
+	Subject, Type string
+	Seq           int
+	// follows is set if it names the JWS before it as its predecessor.
+	follows bool
+	err     error
 }
 
 func (e entry) isOf(subject string) bool { return e.err == nil && e.Subject == subject }
@@ -57,13 +59,11 @@ func subjectOf(entries []entry, head *Head) string {
 
 // checkSequence finds the first place that does not hold its own event. The head may be nil.
 func checkSequence(entries []entry, subject string, head *Head) *Flaw {
-	link := ""
 	for i, each := range entries {
-		if !each.isOf(subject) || each.Seq != i+1 || each.Prev != link {
+		if !each.isOf(subject) || each.Seq != i+1 || !each.follows {
 			pastEnd := head != nil && head.Subject == subject && i >= head.Count
 			return diagnose(i+1, entries[i:], subject, pastEnd)
 		}
-		link = each.link
 	}
 	return nil
 }
@@ -95,11 +95,7 @@ func diagnose(place int, rest []entry, subject string, pastEnd bool) *Flaw {
 }
 
 // checkEnd holds a sound sequence to its head, without which its end could be cut off unnoticed.
-func checkEnd(entries []entry, subject string, head *Head, badHead error) *Flaw {
-	count, last := len(entries), ""
-	if count > 0 {
-		last = entries[count-1].link
-	}
+func checkEnd(count int, last, subject string, head *Head, badHead error) *Flaw {
 	switch {
 	case badHead != nil:
 		return &Flaw{Kind: BadHead, Message: "the head does not vouch for the end of the chain: " + badHead.Error()}

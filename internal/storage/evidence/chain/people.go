@@ -12,21 +12,22 @@ type Part struct {
 	Events []string `json:"events"`
 }
 
-// parts lists people in the order in which they first acted.
-func parts(entries []entry) (all []Part) {
-	places := map[Person]int{}
-	for _, each := range entries {
-		if each.Person == (Person{}) {
-			continue
-		}
-		if _, known := places[each.Person]; !known {
-			places[each.Person], all = len(all), append(all, Part{Person: each.Person})
-		}
-		if part := &all[places[each.Person]]; !slices.Contains(part.Events, each.Type) {
-			part.Events = append(part.Events, each.Type)
-		}
+// people lists those who acted, in the order in which they first did.
+type people struct {
+	parts  []Part
+	places map[Person]int
+}
+
+func (p *people) note(event *Event[Fields]) {
+	if event.Person == (Person{}) {
+		return
 	}
-	return all
+	if _, known := p.places[event.Person]; !known {
+		p.places[event.Person], p.parts = len(p.parts), append(p.parts, Part{Person: event.Person})
+	}
+	if part := &p.parts[p.places[event.Person]]; !slices.Contains(part.Events, event.Type) {
+		part.Events = append(part.Events, event.Type)
+	}
 }
 
 func (p Part) text() string {

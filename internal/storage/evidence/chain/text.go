@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 	"time"
 
@@ -14,19 +15,24 @@ import (
 
 // Text words the report for a terminal. Nothing in an export can begin a line of it.
 func (r Report) Text() string {
-	if r.Flaw != nil {
-		return line("FAIL ", "%s", r.Failure())
-	}
 	var text strings.Builder
-	text.WriteString(line("ok   ", "%s: events %d, disclosures %d, exported %s", r.Subject, r.Events, r.Disclosures, instant(r.ExportedAt)))
-	text.WriteString(r.Erasure.text())
+	r.WriteText(&text)
+	return text.String()
+}
+
+// WriteText writes [Report.Text] a part at a time. The writer must keep its own errors, as a [bufio.Writer] does.
+func (r Report) WriteText(w io.Writer) {
+	if r.Flaw != nil {
+		fmt.Fprint(w, line("FAIL ", "%s", r.Failure()))
+		return
+	}
+	fmt.Fprint(w, line("ok   ", "%s: events %d, disclosures %d, exported %s", r.Subject, r.Events, r.Disclosures, instant(r.ExportedAt)), r.Erasure.text())
 	for _, effect := range r.Effects {
-		text.WriteString(effect.text())
+		fmt.Fprint(w, effect.text())
 	}
 	for _, part := range r.People {
-		text.WriteString(part.text())
+		fmt.Fprint(w, part.text())
 	}
-	return text.String()
 }
 
 // Failure names the subject and the flaw of a report that has one.

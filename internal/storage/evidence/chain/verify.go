@@ -1,11 +1,10 @@
 package chain
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"time"
 
 	strictjson "github.com/go-json-experiment/json"
@@ -33,7 +32,7 @@ func Verify(file io.Reader, keys Keys) ([]Report, error) {
 	var reports []Report
 	seen := map[string]bool{}
 	for decoder := jsontext.NewDecoder(plaintext.NewReader(file)); ; {
-		var export Export
+		export := streamedExport{Events: newAudit(keys)}
 		err := strictjson.UnmarshalDecode(decoder, &export, strictjson.RejectUnknownMembers(true))
 		switch {
 		case errors.Is(err, io.EOF) && len(reports) == 0:
@@ -43,7 +42,8 @@ func Verify(file io.Reader, keys Keys) ([]Report, error) {
 		case err != nil:
 			return nil, fmt.Errorf("export %d cannot be read: %w", len(reports)+1, err)
 		}
-		report := export.Verify(keys)
+		// Decoding a null, for the export or its events, has cleared the audit.
+		report := cmp.Or(export.Events, newAudit(keys)).report(export.Head, export.Disclosures)
 		if report.Flaw == nil && seen[report.Subject] {
 			// Its effects would be listed twice.
 			report = Report{Subject: report.Subject, Flaw: &Flaw{Kind: Repeated, Message: "the file holds this subject twice; verify its exports apart"}}
@@ -52,68 +52,32 @@ func Verify(file io.Reader, keys Keys) ([]Report, error) {
 	}
 }
 
+// streamedExport is an [Export] whose events are checked as they are read, and not kept.
+type streamedExport struct {
+	Events      *audit            `json:"events"`
+	Head        string            `json:"head"`
+	Disclosures map[string]string `json:"disclosures"`
+}
+
 // Verify checks one export.
 func (e Export) Verify(keys Keys) Report {
-	head, badHead := open[Head](keys, e.Head, HeadType)
-	if e.Head == "" {
-		badHead = errors.New("it is missing")
+	audit := newAudit(keys)
+	for _, jws := range e.Events {
+		audit.add(jws)
 	}
-	entries := openAll(keys, e.Events)
-	subject := subjectOf(entries, head)
-
-	flaw := checkSequence(entries, subject, head)
-	if flaw == nil {
-		flaw = checkEnd(entries, subject, head, badHead)
-	}
-	if flaw == nil {
-		flaw = checkDisclosures(entries, e.Disclosures)
-	}
-	if flaw != nil {
-		return Report{Subject: subject, Flaw: flaw}
-	}
-	return Report{
-		Subject: subject, Events: len(entries), ExportedAt: head.At, Disclosures: len(e.Disclosures), Effects: effects(entries, e.Disclosures),
-		People: parts(entries), Erasure: erasureIn(entries),
-	}
+	return audit.report(e.Head, e.Disclosures)
 }
 
 // Read checks a subject's events as they are stored, and returns them. With no head, it cannot tell that the last is missing.
 func Read(subject string, signed []string, keys Keys) ([]Event[Fields], *Flaw) {
-	entries := openAll(keys, signed)
-	if flaw := checkSequence(entries, subject, nil); flaw != nil {
+	chain, events := sequence{keys: keys}, make([]Event[Fields], len(signed))
+	for i, jws := range signed {
+		if event := chain.open(jws); event != nil {
+			events[i] = *event
+		}
+	}
+	if flaw := checkSequence(chain.entries, subject, nil); flaw != nil {
 		return nil, flaw
 	}
-	events := make([]Event[Fields], len(entries))
-	for i, each := range entries {
-		events[i] = *each.Event
-	}
 	return events, nil
-}
-
-func openAll(keys Keys, signed []string) []entry {
-	entries := make([]entry, len(signed))
-	for i, jws := range signed {
-		entries[i].link = Link(jws)
-		entries[i].Event, entries[i].err = open[Event[Fields]](keys, jws, "")
-	}
-	return entries
-}
-
-func checkDisclosures(entries []entry, texts map[string]string) *Flaw {
-	firstUse := map[string]entry{}
-	for _, each := range slices.Backward(entries) {
-		for _, digest := range each.Data.Digests() {
-			firstUse[digest] = each
-		}
-	}
-	for _, digest := range slices.Sorted(maps.Keys(texts)) {
-		user, used := firstUse[digest]
-		switch {
-		case !used:
-			return &Flaw{Kind: BadDisclosure, Message: fmt.Sprintf("no event refers to the disclosure %.64q", digest)}
-		case Digest(texts[digest]) != digest:
-			return &Flaw{Kind: BadDisclosure, Event: user.Seq, Message: fmt.Sprintf("the text disclosed for event %d (%s) does not match its digest %s", user.Seq, user.Type, digest)}
-		}
-	}
-	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"crypto/ed25519"
 	"encoding/base64"
 	"encoding/json"
+	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -102,6 +104,9 @@ func TestAFlawIsNamedWithItsSubjectAndFirstEvent(t *testing.T) {
 		"no event refers to the disclosure":                       disclose(chain.Digest("x"), "x"),
 	} {
 		report := export.Verify(trusted())
+		streamed, err := chain.Verify(strings.NewReader(encode(t, export)), trusted())
+		require.NoError(t, err)
+		require.Equal(t, []chain.Report{report}, streamed)
 		require.Contains(t, report.Text(), want)
 		require.True(t, strings.HasPrefix(report.Text(), "FAIL run_a: "), report.Text())
 		require.Empty(t, report.Effects, want)
@@ -146,6 +151,59 @@ func TestAFileThatIsNotWholeExportsIsRefused(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, chain.Repeated, reports[1].Flaw.Kind)
 	require.Equal(t, chain.BadHead, reports[2].Flaw.Kind)
+}
+
+func TestAFileThatIsCutAnywhereIsRefused(t *testing.T) {
+	t.Parallel()
+	whole, cut := encode(t, history(t, "ours", "run_a", "ada", 0)), `{"events":["a","b"],"head":"c","disclosures":{"d":"e"}}`
+	for i := 1; i < len(cut); i++ {
+		_, err := chain.Verify(strings.NewReader(whole+cut[:i]), trusted())
+		require.ErrorContains(t, err, "export 2 cannot be read", cut[:i])
+	}
+}
+
+func TestAnExportsPartsMayComeInAnyOrder(t *testing.T) {
+	t.Parallel()
+	e := sound(t)
+	file := `{"disclosures":` + encode(t, e.Disclosures) + `,"head":` + encode(t, e.Head) + `,"events":` + encode(t, e.Events) + `}`
+	reports, err := chain.Verify(strings.NewReader(file), trusted())
+	require.NoError(t, err)
+	require.Equal(t, []chain.Report{e.Verify(trusted())}, reports)
+	require.Contains(t, string(reports[0].Effects[0].Arguments), "bob")
+}
+
+// onRead is an empty file that says when it is reached.
+type onRead func()
+
+func (reached onRead) Read([]byte) (int, error) {
+	reached()
+	return 0, io.EOF
+}
+
+// It is not parallel, since it weighs the heap.
+func TestVerifyingKeepsNoEventInMemory(t *testing.T) {
+	var events []string
+	link := ""
+	for i := range 200 {
+		jws := sign(t, "ours", nil, chain.Event[map[string]string]{V: 1, Subject: "run_a", Seq: i + 1, Prev: link, Data: map[string]string{"padding": strings.Repeat("x", 20_000)}})
+		events, link = append(events, jws), chain.Link(jws)
+	}
+	head := sign(t, "ours", new(jose.SignerOptions).WithType(chain.HeadType), chain.Head{V: 1, Subject: "run_a", Count: len(events), Last: link})
+	start := `{"events":` + encode(t, events) + `,"head":"` + head + `"`
+
+	var heaps []int
+	weigh := onRead(func() {
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.GC() // Pools last for one more cycle.
+		runtime.ReadMemStats(&memory)
+		heaps = append(heaps, int(memory.HeapAlloc))
+	})
+	reports, err := chain.Verify(io.MultiReader(weigh, strings.NewReader(start), weigh, strings.NewReader("}")), trusted())
+	require.NoError(t, err)
+	require.Equal(t, 200, reports[0].Events)
+	require.Less(t, heaps[1]-heaps[0], len(start)/10)
+	runtime.KeepAlive(start)
 }
 
 func TestAKeySetMustHoldAPublicKey(t *testing.T) {

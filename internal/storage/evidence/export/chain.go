@@ -1,8 +1,8 @@
 package export
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"iter"
 
 	"github.com/go-json-experiment/json"
@@ -10,23 +10,18 @@ import (
 
 	"github.com/andon/andon/ent"
 	"github.com/andon/andon/ent/event"
-	"github.com/andon/andon/internal/storage/allowance"
 	"github.com/andon/andon/internal/storage/evidence/chain"
 )
 
-const (
-	// batchEvents fit in a small operation.
-	batchEvents = 256
-	// digestBytes is what one takes in a map.
-	digestBytes = 128
-)
+// batchEvents fit in a small operation.
+const batchEvents = 256
 
-// Chain is one subject's export. Events are never changed, so a long one can leave them in the
-// database until they are sent, and takes no more memory than a short one.
+// Chain is one subject's export. Events are never changed, so a long one can leave them and their
+// texts in the database until they are sent.
 type Chain struct {
 	chain.Export
-	// rest is set in place of Events.
-	rest iter.Seq2[string, error]
+	// rest is set in place of Events, and texts in place of Disclosures.
+	rest, texts iter.Seq2[string, error]
 }
 
 func (e Exporter) subject(ctx context.Context, subject string) (c Chain, err error) {
@@ -38,32 +33,24 @@ func (e Exporter) subject(ctx context.Context, subject string) (c Chain, err err
 	} else if err != nil {
 		return c, err
 	}
+	if c.Head, err = e.Notary.Head(subject, last.Seq, string(last.Jws), at); err != nil {
+		return c, err
+	}
+	d := disclosure{db: e.Store.Read, secrets: e.Store.Secrets, wanted: map[string]bool{}}
 	if e.Later != nil && last.Seq > batchEvents {
-		c.rest = e.eventsUpTo(last, e.Later)
-	} else if c.Events, err = e.batch(ctx, subject, 0, last.Seq); err != nil {
+		if c.rest = e.eventsUpTo(last, e.Later); e.Disclose {
+			c.rest, c.texts = d.noting(c.rest), d.texts(subject, e.Later)
+		}
+		return c, nil
+	}
+	if c.Events, err = e.batch(ctx, subject, 0, last.Seq); err != nil || !e.Disclose {
 		return c, err
 	}
-	if c.Head, err = e.Notary.Head(subject, last.Seq, string(last.Jws), at); err != nil || !e.Disclose {
-		return c, err
-	}
-	signed := map[string]bool{}
-	next := allowance.InBatches(ctx)
-	for jws, err := range e.eventsUpTo(last, func(read func(context.Context) ([]string, error)) ([]string, error) {
-		next(len(signed) * digestBytes) // Past a limit, the read fails.
-		return read(ctx)
-	}) {
-		if err == nil {
-			err = noteDigests(signed, jws)
-		}
-		if err != nil {
-			return c, fmt.Errorf("read the events of %s: %w", subject, err)
-		}
-	}
-	c.Disclosures, err = disclose(ctx, e.Store.Read, e.Store.Secrets, subject, signed)
+	c.Disclosures, err = d.all(ctx, subject, c.Events)
 	return c, err
 }
 
-// Reader runs the read of one batch of events. Asking for the next says that the last is no longer needed.
+// Reader runs the read of one batch of events or texts. Asking for the next says that the last is no longer needed.
 type Reader func(read func(ctx context.Context) ([]string, error)) ([]string, error)
 
 func (e Exporter) eventsUpTo(last *ent.Event, reader Reader) iter.Seq2[string, error] {
@@ -100,26 +87,41 @@ func (c Chain) MarshalJSONTo(encoder *jsontext.Encoder) error {
 	if c.rest == nil {
 		return json.MarshalEncode(encoder, c.Export)
 	}
-	// The outer field takes the place of the one of that name within.
+	// The events come first, since they say which texts are wanted.
 	return json.MarshalEncode(encoder, struct {
-		Events streamed `json:"events"`
-		chain.Export
-	}{streamed{c.rest}, c.Export})
+		Events      eventList `json:"events"`
+		Head        string    `json:"head"`
+		Disclosures textMap   `json:"disclosures,omitzero"`
+	}{eventList(c.rest), c.Head, textMap(c.texts)})
 }
 
-type streamed struct{ events iter.Seq2[string, error] }
+type eventList iter.Seq2[string, error]
 
-func (s streamed) MarshalJSONTo(encoder *jsontext.Encoder) error {
-	if err := encoder.WriteToken(jsontext.BeginArray); err != nil {
+func (events eventList) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	return writeBetween(encoder, jsontext.BeginArray, jsontext.EndArray, iter.Seq2[string, error](events), func(jws string) error {
+		return encoder.WriteToken(jsontext.String(jws))
+	})
+}
+
+type textMap iter.Seq2[string, error]
+
+func (texts textMap) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	return writeBetween(encoder, jsontext.BeginObject, jsontext.EndObject, iter.Seq2[string, error](texts), func(text string) error {
+		return cmp.Or(encoder.WriteToken(jsontext.String(chain.Digest(text))), encoder.WriteToken(jsontext.String(text)))
+	})
+}
+
+func writeBetween(encoder *jsontext.Encoder, begin, end jsontext.Token, values iter.Seq2[string, error], write func(string) error) error {
+	if err := encoder.WriteToken(begin); err != nil {
 		return err
 	}
-	for jws, err := range s.events {
+	for value, err := range values {
 		if err == nil {
-			err = encoder.WriteToken(jsontext.String(jws))
+			err = write(value)
 		}
 		if err != nil {
 			return err
 		}
 	}
-	return encoder.WriteToken(jsontext.EndArray)
+	return encoder.WriteToken(end)
 }

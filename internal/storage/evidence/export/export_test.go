@@ -25,10 +25,15 @@ func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
 const shop = `{format: 1, name: shop, workflows: {w: {intakes: [code], stations: {code: {queue: coder, next: done}}}}}`
 
+func keysOf(t *testing.T, w *World) chain.Keys {
+	t.Helper()
+	return Must(chain.ReadKeys(bytes.NewReader(Must(w.KeySet(t.Context()))(t))))(t)
+}
+
 // subjects verifies exports, and lists what they are of.
 func subjects(t *testing.T, w *World, exports iter.Seq2[client.Evidence, error]) (list []string) {
 	t.Helper()
-	keys := Must(chain.ReadKeys(bytes.NewReader(Must(w.KeySet(t.Context()))(t))))(t)
+	keys := keysOf(t, w)
 	for _, export := range Must(client.Collect(exports))(t) {
 		report := chain.Export(export).Verify(keys)
 		require.Nil(t, report.Flaw)
@@ -58,6 +63,15 @@ func TestPagesHoldEachSubjectOnce(t *testing.T) {
 		require.Equal(t, order, got[0])
 		require.Equal(t, map[domain.IDKind]int{domain.OrderID: 1, domain.CardID: 110, domain.RunID: 110}, kinds(got))
 		require.Len(t, slices.Compact(slices.Sorted(slices.Values(got))), len(got))
+
+		var file bytes.Buffer
+		require.Equal(t, len(got), Must(w.WriteWorkOrderEvidence(t.Context(), &file, order, client.EvidenceOptions{}))(t))
+		var written []string
+		keys := keysOf(t, w)
+		for line := range strings.Lines(file.String()) {
+			written = append(written, Must(chain.Verify(strings.NewReader(line), keys))(t)[0].Subject)
+		}
+		require.Equal(t, got, written)
 		require.Equal(t, 111, kinds(subjects(t, w, w.PeriodEvidence(t.Context(), w.Now(), time.Time{}, client.EvidenceOptions{})))[domain.CardID])
 	})
 }
