@@ -54,21 +54,25 @@ func NewExecutor(e *engine.Engine, limits Limits, shared *allowance.Allowance) g
 	r := &resolver{Engine: e, limits: limits, allowance: shared, simulations: newSimulationPool(), parsers: newParserPool(), eventRows: newEventRows()}
 	schema := generated.NewExecutableSchema(generated.Config{Resolvers: r})
 	exec := executor.New(schema)
-	exec.SetQueryCache(queryCache{lru.New[*ast.QueryDocument](cachedQueries)})
+	parsed := queryCache{lru.New[*ast.QueryDocument](cachedQueries)}
+	exec.SetQueryCache(parsed)
 	exec.SetErrorPresenter(meterErrors(namingDocuments(r.present)))
 	exec.SetRecoverFunc(func(_ context.Context, cause any) error { return fmt.Errorf("panic: %v\n%s", cause, debug.Stack()) })
 	exec.Use(extension.Introspection{})
 	exec.Use(recheck{r})
-	exec.Use(guard{schema: schema.Schema(), limits: limits})
+	exec.Use(guard{schema: schema.Schema(), limits: limits, parsed: parsed, rules: rulesOf(schema.Schema())})
 	exec.AroundOperations(followFeeds)
 	exec.AroundRootFields(dropFailed)
-	exec.AroundFields(meterFields)
+	exec.AroundFields(typeNamesOf(schema.Schema()).meterFields)
 	exec.AroundFields(emptyIsNull)
 	exec.AroundResponses(r.meterQueries)
 	exec.AroundResponses(r.meterMutations)
 
 	// Loaders last for one response or one mutation, so that nothing is read from before a change.
 	exec.AroundResponses(func(ctx context.Context, next graphql.ResponseHandler) *graphql.Response {
+		if graphql.GetOperationContext(ctx).Operation.Operation == ast.Mutation {
+			return next(ctx)
+		}
 		return next(r.withLoaders(ctx))
 	})
 	exec.AroundOperations(r.mutateInTurn)

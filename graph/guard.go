@@ -36,6 +36,27 @@ const unpagedLength = 10
 type guard struct {
 	schema *ast.Schema
 	limits Limits
+	// parsed has only texts that the guard has let through.
+	parsed queryCache
+	rules  map[*ast.FieldDefinition]fieldRule
+}
+
+// fieldRule is what the schema says of a field, worked out once.
+type fieldRule struct {
+	name    string
+	anyOf   []access.Ability
+	columns columnSet
+}
+
+func rulesOf(schema *ast.Schema) map[*ast.FieldDefinition]fieldRule {
+	rules := map[*ast.FieldDefinition]fieldRule{}
+	for _, object := range schema.Types {
+		for _, field := range object.Fields {
+			name := object.Name + "." + field.Name
+			rules[field] = fieldRule{name, needs(object, field), columnsByField[name]}
+		}
+	}
+	return rules
 }
 
 func (guard) ExtensionName() string { return "Guard" }
@@ -137,11 +158,11 @@ func (in *inspection) field(field *ast.Field, at position) error {
 		if at.depth > in.limits.QueryDepth {
 			return in.tooDeep()
 		}
-		name := field.ObjectDefinition.Name + "." + field.Name
-		if err := in.caller.Require(name, needs(field.ObjectDefinition, field.Definition)...); err != nil {
+		rule := in.rules[field.Definition]
+		if err := in.caller.Require(rule.name, rule.anyOf...); err != nil {
 			return err
 		}
-		in.columns |= columnsByField[name]
+		in.columns |= rule.columns
 	}
 	for _, argument := range field.Arguments {
 		if err := in.value(argument.Value); err != nil {

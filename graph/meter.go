@@ -65,8 +65,24 @@ func sizeOf(response *graphql.Response) int {
 	return len(response.Data) + len(response.Errors)*errorBytes
 }
 
+// typeNames has, for each type of object, the names by which a fragment can apply to it.
+type typeNames map[string][]string
+
+func typeNamesOf(schema *ast.Schema) typeNames {
+	names := typeNames{}
+	for name, object := range schema.Types {
+		if object.Kind == ast.Object {
+			names[name] = []string{name}
+			for _, abstract := range schema.GetImplements(object) {
+				names[name] = append(names[name], abstract.Name)
+			}
+		}
+	}
+	return names
+}
+
 // meterFields counts what each field loads, and what it will encode, before anything is encoded.
-func meterFields(ctx context.Context, next graphql.Resolver) (result any, err error) {
+func (names typeNames) meterFields(ctx context.Context, next graphql.Resolver) (result any, err error) {
 	meter, field := allowance.From(ctx), graphql.GetFieldContext(ctx)
 	if meter == nil {
 		return next(ctx) // A subscription is beginning.
@@ -85,11 +101,11 @@ func meterFields(ctx context.Context, next graphql.Resolver) (result any, err er
 	if err != nil {
 		return nil, err
 	}
-	return result, meter.Take(encodedBytes(ctx, field.Field, result))
+	return result, meter.Take(names.encodedBytes(ctx, field.Field, result))
 }
 
 // encodedBytes counts an object's fields with the object, since gqlgen answers __typename unseen.
-func encodedBytes(ctx context.Context, field graphql.CollectedField, result any) int {
+func (names typeNames) encodedBytes(ctx context.Context, field graphql.CollectedField, result any) int {
 	value := reflect.Indirect(reflect.ValueOf(result))
 	if !value.IsValid() {
 		return 0
@@ -98,7 +114,8 @@ func encodedBytes(ctx context.Context, field graphql.CollectedField, result any)
 		return scalarBytes(value)
 	}
 	bytes := elementBytes
-	for _, inner := range graphql.CollectFields(graphql.GetOperationContext(ctx), field.Selections, nil) {
+	// The executor is about to ask the same, and is then given this answer.
+	for _, inner := range graphql.CollectFields(graphql.GetOperationContext(ctx), field.Selections, names[field.Definition.Type.Name()]) {
 		bytes += fieldBytes + len(inner.Alias)
 	}
 	if value.Kind() == reflect.Slice {

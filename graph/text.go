@@ -18,7 +18,10 @@ import (
 const maxBraces = 500
 
 // MutateOperationParameters looks at a query's text before the parser does.
-func (g guard) MutateOperationParameters(_ context.Context, request *graphql.RawParams) *gqlerror.Error {
+func (g guard) MutateOperationParameters(ctx context.Context, request *graphql.RawParams) *gqlerror.Error {
+	if _, passed := g.parsed.Get(ctx, request.Query); passed {
+		return nil
+	}
 	if err := g.checkText(request.Query); err != nil {
 		return transport.AsGraphQL(fault.As(err))
 	}
