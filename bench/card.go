@@ -61,13 +61,20 @@ func (s *station) order(ctx context.Context, orders, size int) (err error) {
 	return err
 }
 
+// work makes the calls that andon worker makes for a program that prints nothing, and ends before a heartbeat is due.
 func (s *station) work(ctx context.Context, cards int) (measure.Sample, error) {
 	return measure.Load(ctx, s.workers, measure.Times(cards), func(int) error {
-		lease, err := s.server.client.AwaitRun(ctx, client.AwaitOptions{Factory: factory, Queue: queue, Worker: "bench"})
+		lease, err := s.server.client.AwaitAssignment(ctx, client.AwaitOptions{Factory: factory, Queue: queue, Worker: "bench"})
 		if err != nil {
 			return err
 		}
-		_, err = s.server.client.WithToken(lease.Credential).CompleteRun(ctx, client.RunCompleteInput{RunID: lease.Run.ID, Artifacts: json.RawMessage(s.payload)})
+		asRun := s.server.client.WithToken(lease.Credential)
+		if lease.HasDependencies {
+			if _, err := asRun.Dependencies(ctx, lease.Run.ID); err != nil {
+				return err
+			}
+		}
+		_, err = asRun.ReportResult(ctx, client.RunCompleteInput{RunID: lease.Run.ID, Artifacts: json.RawMessage(s.payload)})
 		return err
 	})
 }

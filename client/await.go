@@ -23,11 +23,15 @@ type AwaitOptions struct {
 // outage. A request whose answer was lost is sent again with its key, so that it yields that very
 // run instead of abandoning it.
 func (c *Client) AwaitRun(ctx context.Context, options AwaitOptions) (Lease, error) {
+	return awaitClaim(ctx, options, c.ClaimRun)
+}
+
+func awaitClaim(ctx context.Context, options AwaitOptions, claim func(context.Context, RunClaimInput) (Lease, error)) (Lease, error) {
 	input := RunClaimInput{Factory: options.Factory, Queue: options.Queue, Worker: options.Worker, RequireQueue: options.RequireQueue, WaitSeconds: runWaitSeconds}
 	for delays := (backoff{}); ; {
 		resent := input.IdempotencyKey != ""
 		input.IdempotencyKey = cmp.Or(input.IdempotencyKey, rand.Text())
-		lease, err := c.ClaimRun(ctx, input)
+		lease, err := claim(ctx, input)
 		switch code := CodeOf(err); {
 		case err == nil && lease.Run != nil:
 			return lease, nil

@@ -118,6 +118,11 @@ func (r *resolver) keepingRows(ctx context.Context) context.Context {
 	return store.OnCommitted(ctx, func(tx *store.Tx) {
 		keepRows(tx, &l.orders)
 		keepRows(tx, &l.cards)
+		for _, item := range store.Loaded[*ent.Item](tx) {
+			if work.BuildsOnNothing(item) {
+				l.dependencies.keep(item.CardID, nil)
+			}
+		}
 		for _, row := range store.Loaded[*ent.Factory](tx) {
 			if current := r.Factories.Known(row); current != nil {
 				l.factories.keep(row.Name, current)

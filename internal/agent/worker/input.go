@@ -88,6 +88,9 @@ func (j *job) readDependencies(ctx context.Context) ([]client.Dependency, error)
 	if j.run.Card == nil {
 		return nil, nil
 	}
+	if j.independent && !j.started {
+		return []client.Dependency{}, nil // The program reads a list, not null.
+	}
 	return readAsRun(ctx, j, (*client.Client).Dependencies)
 }
 

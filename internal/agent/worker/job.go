@@ -40,6 +40,8 @@ type job struct {
 	workspace string
 	// dependencies are the finished items that its piece builds on.
 	dependencies []client.Dependency
+	// independent is set if it had none when it was claimed.
+	independent bool
 	// worktree is nil unless the run has entered one.
 	worktree *worktree.Worktree
 	// paths are what the program may reach beyond its workspace.
@@ -57,8 +59,8 @@ type job struct {
 }
 
 // work takes a claimed run to its report.
-func (w *worker) work(ctx context.Context, lease client.Lease, slot *Slot) {
-	j := &job{worker: w, run: *lease.Run, slot: slot, state: leaseHeld, secrets: w.masker()}
+func (w *worker) work(ctx context.Context, lease client.Assignment, slot *Slot) {
+	j := &job{worker: w, run: *lease.Run, slot: slot, state: leaseHeld, secrets: w.masker(), independent: !lease.HasDependencies}
 	j.setCredential(lease.Credential)
 	j.notef("started at %s: %s", j.run.Station, plaintext.Clip(j.run.Task, loggedFailureLength))
 	defer j.closeLog(ctx)
@@ -89,8 +91,8 @@ func (w *worker) work(ctx context.Context, lease client.Lease, slot *Slot) {
 		j.notef("%v", err)
 	case run.Status == client.RunStatusQueued:
 		j.notef("passed to the next member of its crew")
-	case run.Status == client.RunStatusFailed && run.StopContext != nil:
-		j.notef("failed with %s: %s", run.FailureCode, plaintext.Clip(domain.Summary(run.StopContext.Message), loggedFailureLength))
+	case run.Status == client.RunStatusFailed && run.StopMessage != "":
+		j.notef("failed with %s: %s", run.FailureCode, plaintext.Clip(domain.Summary(run.StopMessage), loggedFailureLength))
 	default:
 		j.notef("ended %s", run.Status)
 	}

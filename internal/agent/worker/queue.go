@@ -61,7 +61,7 @@ func (q *Queue) Serve(ctx context.Context, serveOne func(context.Context, *Slot)
 }
 
 // ClaimRun waits for the next run, however long the server is down.
-func (q *Queue) ClaimRun(ctx context.Context) (client.Lease, error) {
+func (q *Queue) ClaimRun(ctx context.Context) (client.Assignment, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
@@ -71,7 +71,7 @@ func (q *Queue) ClaimRun(ctx context.Context) (client.Lease, error) {
 		case <-ctx.Done():
 		}
 	}()
-	lease, err := q.API.AwaitRun(ctx, client.AwaitOptions{
+	lease, err := q.API.AwaitAssignment(ctx, client.AwaitOptions{
 		Factory: q.Factory, Queue: q.Name, Worker: processName(), RequireQueue: !q.known.Load(),
 		OnOutage: func(err error) { Logf(q.Log, "%v; trying until it answers", err) },
 	})

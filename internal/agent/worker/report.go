@@ -14,13 +14,13 @@ import (
 const maxResendDelay = 500 * time.Millisecond
 
 // report delivers a result, holding it through an outage or a pause.
-func (j *job) report(working context.Context, result Result) (client.Run, error) {
+func (j *job) report(working context.Context, result Result) (client.Reported, error) {
 	ctx, cancel := withGrace(working)
 	defer cancel()
 
 	var mayHaveLanded, replaced bool
 	for {
-		var run client.Run
+		var run client.Reported
 		err := j.withLog(ctx, func(batch *client.LogBatchInput) (err error) {
 			run, err = j.send(ctx, result, batch)
 			return err
@@ -74,13 +74,13 @@ func (j *job) awaitResume(ctx, working context.Context) leaseState {
 	}
 }
 
-func (j *job) send(ctx context.Context, result Result, log *client.LogBatchInput) (client.Run, error) {
+func (j *job) send(ctx context.Context, result Result, log *client.LogBatchInput) (client.Reported, error) {
 	if result.Code != "" {
-		return j.asRun().FailRun(ctx, client.RunFailInput{
+		return j.asRun().ReportFailure(ctx, client.RunFailInput{
 			RunID: j.run.ID, Code: result.Code, Message: result.Message, RetryAfter: result.RetryAfter, Usage: result.Usage.input(), Log: log,
 		})
 	}
-	return j.asRun().CompleteRun(ctx, client.RunCompleteInput{
+	return j.asRun().ReportResult(ctx, client.RunCompleteInput{
 		RunID: j.run.ID, Artifacts: result.Artifacts, Route: result.Route, Commits: j.commits(), Usage: result.Usage.input(), Log: log,
 	})
 }

@@ -51,6 +51,11 @@ func DependenciesOf(ctx context.Context, db *ent.Client, pieceIDs ...string) (ma
 	return byPiece, nil
 }
 
+// BuildsOnNothing reports whether an item alone shows that its piece has no dependencies.
+func BuildsOnNothing(item *ent.Item) bool {
+	return len(item.DependsOn)+len(item.BuildsOn)+len(item.Covers) == 0
+}
+
 // itemGraph holds items, without their inputs, and the links between them.
 type itemGraph struct {
 	db   *ent.Client
