@@ -52,11 +52,24 @@ func LoadToCharge(ctx context.Context, tx *store.Tx, factories *factory.Registry
 
 // LoadToReport is [LoadToCharge] for a caller that charges only these totals. If they add nothing, it waits for no other piece.
 func LoadToReport(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, totals domain.Usage) (Accounts, error) {
-	trial := Accounts{Run: new(*run)}
-	if trial.Report(totals); spentBy(trial.Run) == spentBy(run) {
+	if addsNothing(run, totals) {
 		return loadFor(ctx, tx, factories, run, readTotal)
 	}
 	return LoadToCharge(ctx, tx, factories, run)
+}
+
+// LoadToNote is [LoadToReport] for a caller that asks no budget, as at the end of a run. If the totals add nothing, it reads nothing.
+func LoadToNote(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, totals domain.Usage) (Accounts, error) {
+	if addsNothing(run, totals) {
+		return Accounts{Now: tx.Now, Run: run}, nil
+	}
+	return LoadToCharge(ctx, tx, factories, run)
+}
+
+func addsNothing(run *ent.Run, totals domain.Usage) bool {
+	trial := Accounts{Run: new(*run)}
+	trial.Report(totals)
+	return spentBy(trial.Run) == spentBy(run)
 }
 
 func loadFor(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, total totalLoader) (Accounts, error) {

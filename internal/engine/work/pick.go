@@ -5,11 +5,16 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/andon/andon/ent"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
 )
+
+// readAheadFor is how long one read of a busy queue serves the requests that follow it. A run that
+// returns to the head of the queue can be passed over for no longer.
+const readAheadFor = 50 * time.Millisecond
 
 // picking is what this replica's requests for one queue share. It only keeps them from trying
 // for the same run: the piece's lock decides who gets one.
@@ -17,12 +22,15 @@ type picking struct {
 	// requests counts those that are picking, or trying for the run that they picked. reads counts the reads that have begun.
 	requests, reads int
 	tried           map[string]bool
+	// outdated is set when a run that was picked could not be taken. Those behind it may have gone too.
+	outdated bool
 
 	// turn is held while picking. It guards the runs that the last read found and nobody has picked, oldest first.
 	turn  sync.Mutex
 	found []*ent.Run
 	// all is set if that read found the whole queue.
-	all bool
+	all    bool
+	readAt time.Time
 }
 
 // pickings has one for each queue that has requests.
@@ -38,12 +46,14 @@ func (ps *pickings) with(use func()) {
 }
 
 // pick returns the oldest run in the queue that no other request on this replica is trying for, or nil. Call done after
-// trying for it. Requests that arrive while one is reading the queue share the next read.
-func (s *Service) pick(ctx context.Context, request TakeRequest) (run *ent.Run, done func(), err error) {
+// trying for it. Requests that overlap share their reads of the queue, but only a read that began after a request
+// can tell it that there is no run.
+func (s *Service) pick(ctx context.Context, request TakeRequest) (run *ent.Run, done func(missed bool), err error) {
 	ps, key := &s.pickings, queueKey(request.Factory, request.Queue)
 	var (
-		p       *picking
-		arrived int
+		p        *picking
+		arrived  int
+		outdated bool
 	)
 	ps.with(func() {
 		if ps.byQueue == nil {
@@ -54,10 +64,11 @@ func (s *Service) pick(ctx context.Context, request TakeRequest) (run *ent.Run, 
 			ps.byQueue[key] = p
 		}
 		p.requests++
-		arrived = p.reads
+		arrived, outdated = p.reads, p.outdated
 	})
-	done = func() {
+	done = func(missed bool) {
 		ps.with(func() {
+			p.outdated = p.outdated || missed
 			if run != nil {
 				delete(p.tried, run.ID)
 			}
@@ -69,7 +80,11 @@ func (s *Service) pick(ctx context.Context, request TakeRequest) (run *ent.Run, 
 
 	p.turn.Lock()
 	defer p.turn.Unlock()
-	if p.reads == arrived || len(p.found) == 0 && !p.all {
+	usable := len(p.found) > 0 || p.all
+	if p.reads == arrived { // The last read began before this request.
+		usable = len(p.found) > 0 && !outdated && s.Store.Now().Sub(p.readAt) < readAheadFor
+	}
+	if !usable {
 		err = s.readQueue(ctx, request, p)
 	}
 	if len(p.found) > 0 {
@@ -82,21 +97,27 @@ func (s *Service) pick(ctx context.Context, request TakeRequest) (run *ent.Run, 
 	return run, done, err
 }
 
-// readQueue finds a run for each request, and one more to show whether another should be woken.
+// isOffered is the condition of [Service.readQueue], for a run that is locked.
+func isOffered(run *ent.Run, queue string, now time.Time) bool {
+	return run.Status == domain.RunQueued && run.Queue == queue && !run.Held && !run.Withheld && !run.AvailableAt.After(now)
+}
+
+// readQueue finds a run for each request, and as many for those that will follow.
 func (s *Service) readQueue(ctx context.Context, request TakeRequest, p *picking) error {
 	var (
 		tried map[string]bool
 		limit = 4
 	)
 	s.pickings.with(func() {
-		p.reads++
-		for tried = maps.Clone(p.tried); limit <= p.requests; {
+		p.reads, p.outdated = p.reads+1, false
+		for tried = maps.Clone(p.tried); limit < 2*p.requests; {
 			limit *= 2 // Each limit is a statement to prepare.
 		}
 	})
+	p.readAt = s.Store.Now()
 	oldest, err := s.Store.Read.Run.Query().Where(
 		entrun.Factory(request.Factory), entrun.StatusEQ(domain.RunQueued), entrun.Queue(request.Queue),
-		entrun.Held(false), entrun.Withheld(false), entrun.AvailableAtLTE(s.Store.Now()),
+		entrun.Held(false), entrun.Withheld(false), entrun.AvailableAtLTE(p.readAt),
 	).Order(ent.Asc(entrun.FieldCreatedAt, entrun.FieldID)).
 		Select(entrun.FieldFactory, entrun.FieldOrderID, entrun.FieldPieceID, entrun.FieldCardID, entrun.FieldQueue).Limit(limit).All(ctx)
 	p.all = err == nil && len(oldest) < limit

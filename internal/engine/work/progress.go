@@ -2,6 +2,7 @@ package work
 
 import (
 	"context"
+	"slices"
 
 	"github.com/andon/andon/ent"
 	entitem "github.com/andon/andon/ent/item"
@@ -62,15 +63,30 @@ func (o *Order) completeIfMet(ctx context.Context) error {
 		}
 		return nil
 	}
-	if err := o.Tx.Flush(ctx); err != nil {
-		return err
-	}
-	unmet, err := o.Tx.Item.Query().Where(entitem.OrderID(o.ID), entitem.Met(false), entitem.StatusNEQ(domain.ItemRejected)).Exist(ctx)
+	unmet, err := o.anyUnmet(ctx)
 	if err == nil && !unmet {
 		err = o.end(ctx, domain.OrderCompleted, "order.completed", "Other items met its part of the order.")
 	}
 	o.reviewInbox(true)
 	return err
+}
+
+// anyUnmet reports whether an item is neither met nor rejected. It judges those that the transaction holds as it
+// has them, since writing them first would take the change out of its batch.
+func (o *Order) anyUnmet(ctx context.Context) (bool, error) {
+	settled := map[string]bool{}
+	for _, item := range store.Loaded[*ent.Item](o.Tx) {
+		switch {
+		case item.OrderID != o.ID:
+		case item.Met || item.Status == domain.ItemRejected:
+			settled[item.ID] = true
+		default:
+			return true, nil
+		}
+	}
+	stored, err := o.Tx.Item.Query().Where(entitem.OrderID(o.ID), entitem.Met(false), entitem.StatusNEQ(domain.ItemRejected)).
+		Limit(len(settled) + 1).IDs(ctx)
+	return slices.ContainsFunc(stored, func(id string) bool { return !settled[id] }), err
 }
 
 // busy reports whether any piece of the order is still under way. Of pieces that end side by side,

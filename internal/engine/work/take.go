@@ -1,6 +1,7 @@
 package work
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strconv"
@@ -24,6 +25,9 @@ const checkQueueEvery = time.Second
 
 // errStalled ends a search for work in a factory that has just stopped, and whose queued runs have yet to catch up.
 var errStalled = errors.New("the factory hands out no run")
+
+// errResent ends the try for a run by a request that has already taken one.
+var errResent = errors.New("the request has been answered before")
 
 // TakeRequest is a worker's request for work.
 type TakeRequest struct {
@@ -90,7 +94,8 @@ func (s *Service) takeNext(ctx context.Context, request TakeRequest, key access.
 func (s *Service) takeOldest(ctx context.Context, request TakeRequest, key access.IdempotencyKey) (lease runs.Lease, tried bool, err error) {
 	candidate, done, err := s.pick(ctx, request)
 	defer func() {
-		if done(); candidate != nil && !errors.Is(err, errStalled) && (err != nil || lease.Run == nil || lease.Run.ID != candidate.ID) {
+		missed := candidate != nil && (err != nil || lease.Run == nil || lease.Run.ID != candidate.ID)
+		if done(missed); missed && !errors.Is(err, errStalled) {
 			// Another waiter may have passed over this run, which is still there to take.
 			s.Waiters.Wake(queueKey(request.Factory, request.Queue))
 		}
@@ -98,13 +103,23 @@ func (s *Service) takeOldest(ctx context.Context, request TakeRequest, key acces
 	if err != nil {
 		return lease, false, err
 	}
-	if candidate == nil {
-		if earlier, err := key.Peek(ctx, s.Store.Lookup); earlier == "" {
-			return lease, false, err
+	if candidate != nil {
+		err = s.Store.UpdateBatched(ctx, store.Claims, func(ctx context.Context, tx *store.Tx) error {
+			if lease, err = s.takeIn(ctx, tx, candidate, key); lease.Run != nil {
+				lease.Run.Worker = request.Worker
+			}
+			return err
+		})
+		if !errors.Is(err, errResent) {
+			return lease, true, err
 		}
 	}
+	earlier, err := key.Peek(ctx, s.Store.Lookup)
+	if earlier == "" {
+		return lease, candidate != nil, err
+	}
 	err = s.Store.UpdateBatched(ctx, store.Claims, func(ctx context.Context, tx *store.Tx) error {
-		if lease, err = s.takeIn(ctx, tx, candidate, key); lease.Run != nil {
+		if lease, err = s.takeAgain(ctx, tx, earlier); lease.Run != nil {
 			lease.Run.Worker = request.Worker
 		}
 		return err
@@ -112,21 +127,18 @@ func (s *Service) takeOldest(ctx context.Context, request TakeRequest, key acces
 	return lease, true, err
 }
 
+// takeIn enters the piece before anything else, as a report does, so that a batch of both reads all its pieces at once.
+// The key needs no lock: of two copies that each take a run, only one can remember it, and the other is run again.
 func (s *Service) takeIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, key access.IdempotencyKey) (lease runs.Lease, err error) {
-	earlier, err := key.Recall(ctx, tx)
-	if err != nil {
-		return lease, err
-	}
-	if err := s.Restore.Confirm(ctx, tx); err != nil {
-		return lease, err
-	}
-	if runID, number, resent := strings.Cut(earlier, "#"); resent {
-		claimNumber, _ := strconv.Atoi(number)
-		return s.takeAgain(ctx, tx, runID, claimNumber)
-	}
 	err = s.changeCardOf(ctx, tx, candidate, func(ctx context.Context, piece *Piece, card *ent.Card) error {
+		if err := s.Restore.Confirm(ctx, tx); err != nil {
+			return err
+		}
+		if earlier, err := key.Peek(ctx, tx.Client); earlier != "" || err != nil {
+			return cmp.Or(err, errResent)
+		}
 		run := piece.Run(card)
-		if run == nil || run.ID != candidate.ID || run.Status != domain.RunQueued || run.Queue != candidate.Queue || run.Held || run.Withheld {
+		if run == nil || run.ID != candidate.ID || !isOffered(run, candidate.Queue, tx.Now) {
 			return nil // Someone else was first.
 		}
 		if lease, err = piece.Order.take(ctx, card, run); lease.Run != nil {
@@ -138,7 +150,12 @@ func (s *Service) takeIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, 
 }
 
 // takeAgain answers a resent request with the run that it took, unless a pause is about to supersede that.
-func (s *Service) takeAgain(ctx context.Context, tx *store.Tx, runID string, claimNumber int) (runs.Lease, error) {
+func (s *Service) takeAgain(ctx context.Context, tx *store.Tx, remembered string) (runs.Lease, error) {
+	if err := s.Restore.Confirm(ctx, tx); err != nil {
+		return runs.Lease{}, err
+	}
+	runID, number, _ := strings.Cut(remembered, "#")
+	claimNumber, _ := strconv.Atoi(number)
 	lease, err := runs.Reissue(ctx, tx, runID, claimNumber)
 	if lease.Credential == "" || err != nil {
 		return lease, err
