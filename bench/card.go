@@ -64,19 +64,27 @@ func (s *station) order(ctx context.Context, orders, size int) (err error) {
 // work makes the calls that andon worker makes for a program that prints nothing, and ends before a heartbeat is due.
 func (s *station) work(ctx context.Context, cards int) (measure.Sample, error) {
 	return measure.Load(ctx, s.workers, measure.Times(cards), func(int) error {
-		lease, err := s.server.client.AwaitAssignment(ctx, client.AwaitOptions{Factory: factory, Queue: queue, Worker: "bench"})
+		assigned, err := s.await(ctx)
 		if err != nil {
 			return err
 		}
-		asRun := s.server.client.WithToken(lease.Credential)
-		if lease.HasDependencies {
-			if _, err := asRun.Dependencies(ctx, lease.Run.ID); err != nil {
-				return err
-			}
-		}
-		_, err = asRun.ReportResult(ctx, client.RunCompleteInput{RunID: lease.Run.ID, Artifacts: json.RawMessage(s.payload)})
-		return err
+		return s.finish(ctx, assigned)
 	})
+}
+
+func (s *station) await(ctx context.Context) (client.Assignment, error) {
+	return s.server.client.AwaitAssignment(ctx, client.AwaitOptions{Factory: factory, Queue: queue, Worker: "bench"})
+}
+
+func (s *station) finish(ctx context.Context, assigned client.Assignment) error {
+	asRun := s.server.client.WithToken(assigned.Credential)
+	if assigned.HasDependencies {
+		if _, err := asRun.Dependencies(ctx, assigned.Run.ID); err != nil {
+			return err
+		}
+	}
+	_, err := asRun.ReportResult(ctx, client.RunCompleteInput{RunID: assigned.Run.ID, Artifacts: json.RawMessage(s.payload)})
+	return err
 }
 
 func (s *station) claim(ctx context.Context, conn *api.Conn) (api.Lease, error) {

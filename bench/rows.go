@@ -42,6 +42,7 @@ func rows() []row {
 		{name: "growth-waiting", measure: withWorkersWaiting},
 		{name: "long-run", measure: readingALongRun},
 		{name: "status", measure: statusOfManyOrders},
+		{name: "growth-claim", measure: inABudgetedOrder},
 		{name: "hook", measure: hookProcess},
 		{name: "idle", measure: idle},
 	}
