@@ -50,26 +50,22 @@ func LoadToCharge(ctx context.Context, tx *store.Tx, factories *factory.Registry
 	return a, err
 }
 
-// LoadToReport is [LoadToCharge] for a caller that charges only these totals. If they add nothing, it waits for no other piece.
+// LoadToReport is [LoadToCharge] for a caller that charges only these totals. If they add nothing, it waits
+// for no other piece, and leaves the order's total unread: call [Accounts.WithTotal] before asking what is left.
 func LoadToReport(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, totals domain.Usage) (Accounts, error) {
-	if addsNothing(run, totals) {
-		return loadFor(ctx, tx, factories, run, readTotal)
-	}
-	return LoadToCharge(ctx, tx, factories, run)
-}
-
-// LoadToNote is [LoadToReport] for a caller that asks no budget, as at the end of a run. If the totals add nothing, it reads nothing.
-func LoadToNote(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, totals domain.Usage) (Accounts, error) {
-	if addsNothing(run, totals) {
-		return Accounts{Now: tx.Now, Run: run}, nil
-	}
-	return LoadToCharge(ctx, tx, factories, run)
-}
-
-func addsNothing(run *ent.Run, totals domain.Usage) bool {
 	trial := Accounts{Run: new(*run)}
-	trial.Report(totals)
-	return spentBy(trial.Run) == spentBy(run)
+	if trial.Report(totals); spentBy(trial.Run) == spentBy(run) {
+		return loadFor(ctx, tx, factories, run, noTotal)
+	}
+	return LoadToCharge(ctx, tx, factories, run)
+}
+
+// WithTotal adds the order's total if [LoadToReport] left it unread. Nothing more may then be charged.
+func (a Accounts) WithTotal(ctx context.Context, tx *store.Tx) (Accounts, error) {
+	if a.Total != nil {
+		return a, nil
+	}
+	return a.load(ctx, tx, readTotal)
 }
 
 func loadFor(ctx context.Context, tx *store.Tx, factories *factory.Registry, run *ent.Run, total totalLoader) (Accounts, error) {

@@ -13,6 +13,8 @@ import (
 // of any other never wait for each other to spend.
 type totalLoader func(ctx context.Context, tx *store.Tx, order *ent.WorkOrder) (*domain.Spent, error)
 
+func noTotal(context.Context, *store.Tx, *ent.WorkOrder) (*domain.Spent, error) { return nil, nil }
+
 // readTotal returns a copy, which must not be charged.
 func readTotal(ctx context.Context, tx *store.Tx, order *ent.WorkOrder) (*domain.Spent, error) {
 	total, err := tx.OrderTotal.Get(ctx, order.ID)

@@ -39,6 +39,10 @@ func (s *Service) Heartbeat(ctx context.Context, beat Heartbeat) (*ent.Run, erro
 			return store.CommitAnyway(err)
 		}
 		runs.RenewLease(run, tx.Now)
+		accounts, err := accounts.WithTotal(ctx, tx)
+		if err != nil {
+			return err
+		}
 		exhausted := accounts.Exhausted(budget.ToGoOn)
 		if exhausted == "" {
 			return nil

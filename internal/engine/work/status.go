@@ -1,6 +1,8 @@
 package work
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"time"
 
@@ -13,18 +15,23 @@ import (
 
 // published is the part of a card that subscribers are told of when it changes.
 type published struct {
-	status                     domain.CardStatus
-	reason, place, title, data string
-	runID                      string
-	refusals                   int
-	deleted                    bool
+	outline
+	// input is shared with the card, since it can be large. An edit replaces it whole.
+	input json.RawMessage
+}
+
+type outline struct {
+	status                      domain.CardStatus
+	reason, place, title, runID string
+	refusals                    int
+	deleted                     bool
 }
 
 func publishedOf(card *ent.Card) published {
-	return published{
+	return published{input: card.Input, outline: outline{
 		status: card.Status, reason: card.StatusReason, place: placeOf(card).String(), title: card.Title,
-		data: string(card.Input), runID: card.RunID, refusals: len(card.Refusals), deleted: card.Deleted,
-	}
+		runID: card.RunID, refusals: len(card.Refusals), deleted: card.Deleted,
+	}}
 }
 
 // publish gives each live card its status and reason, and tells the feed and the inbox what changed.
@@ -35,10 +42,11 @@ func (p *Piece) publish(ladder Ladder) {
 			card.Status, card.StatusReason = p.describe(card, ladder)
 		}
 		before, known := p.published[card.ID]
-		if publishedOf(card) == before {
+		after := publishedOf(card)
+		if after.outline == before.outline && bytes.Equal(after.input, before.input) {
 			continue
 		}
-		p.published[card.ID], card.UpdatedAt = publishedOf(card), tx.Now
+		p.published[card.ID], card.UpdatedAt = after, tx.Now
 		if card.ID == p.ID && card.Status == domain.CardDone && card.FinishedAt == nil {
 			card.FinishedAt = new(tx.Now)
 		}

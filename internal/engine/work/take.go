@@ -127,8 +127,8 @@ func (s *Service) takeOldest(ctx context.Context, request TakeRequest, key acces
 	return lease, true, err
 }
 
-// takeIn enters the piece before anything else, as a report does, so that a batch of both reads all its pieces at once.
-// The key needs no lock: of two copies that each take a run, only one can remember it, and the other is run again.
+// takeIn tries for one run. The key needs no lock: of two copies of a request that each take a run, only
+// one can store the key, and the other is run again and finds it.
 func (s *Service) takeIn(ctx context.Context, tx *store.Tx, candidate *ent.Run, key access.IdempotencyKey) (lease runs.Lease, err error) {
 	err = s.changeCardOf(ctx, tx, candidate, func(ctx context.Context, piece *Piece, card *ent.Card) error {
 		if err := s.Restore.Confirm(ctx, tx); err != nil {
