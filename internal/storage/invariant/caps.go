@@ -3,9 +3,7 @@ package invariant
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"time"
 
@@ -13,7 +11,6 @@ import (
 	"github.com/andon/andon/ent/inboxentry"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
-	"github.com/andon/andon/internal/spec/definition"
 )
 
 // checkCapHolds requires that the inbox has one entry for each factory that is held at a cap, and for no other.
@@ -43,13 +40,9 @@ func (c *checker) checkFactories(ctx context.Context) error {
 		if factory.Paused != (factory.PausedItself || factory.PausedWithAll) {
 			c.failf(WithinLimits, factory.ID, "has a pause that disagrees with its reasons")
 		}
-		version, err := c.db.FactoryVersion.Get(ctx, factory.VersionID)
+		parsed, err := c.definition(ctx, factory.Name, factory.Version)
 		if err != nil {
 			return err
-		}
-		parsed, err := definition.ParseStored([]byte(version.Definition), math.MaxInt32)
-		if err != nil {
-			return fmt.Errorf("read version %d of %s: %w", factory.Version, factory.Name, err)
 		}
 		if parsed.Budget.IsSet() {
 			return c.checkFactoryTotal(ctx, factory, parsed.Budget)
@@ -77,7 +70,7 @@ func (c *checker) checkFactoryTotal(ctx context.Context, factory *ent.Factory, l
 		}
 	}
 	err = each(ctx, c.db.Run.Query, entrun.Factory(factory.Name), func(run *ent.Run) error {
-		all := domain.Amount{Tokens: *cmp.Or(run.InputTokens, new(int64)) + *cmp.Or(run.OutputTokens, new(int64)), Cost: *cmp.Or(run.Cost, new(domain.Money))}
+		all := amountSpentBy(run)
 		spent := cmp.Or(run.Spending, &domain.Spending{At: *cmp.Or(run.EndedAt, &run.CreatedAt), Day: all, Month: all})
 		add(&day, time.DateOnly, spent.At, spent.Day)
 		add(&month, "2006-01", spent.At, spent.Month)

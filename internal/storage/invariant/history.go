@@ -9,6 +9,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	entevent "github.com/andon/andon/ent/event"
+	entfactory "github.com/andon/andon/ent/factory"
 	"github.com/andon/andon/ent/factoryversion"
 	"github.com/andon/andon/internal/spec/definition"
 	"github.com/andon/andon/internal/storage/evidence/chain"
@@ -95,22 +96,51 @@ func (c *checker) loadKeys(ctx context.Context) error {
 
 // loadVersions reads each definition under which one of the ledger's supervisors was asked.
 func (l *ledger) loadVersions(ctx context.Context) error {
-	if l.versions[l.factory] == nil {
-		l.versions[l.factory] = map[int]*definition.Factory{}
-	}
 	for _, run := range l.runs {
-		if run.JobID == "" || l.versions[l.factory][run.DefinitionVersion] != nil {
+		if run.JobID == "" {
 			continue
 		}
-		row, err := l.db.FactoryVersion.Query().Where(factoryversion.Factory(l.factory), factoryversion.Version(run.DefinitionVersion)).Only(ctx)
-		if err == nil {
-			l.versions[l.factory][row.Version], err = definition.ParseStored([]byte(row.Definition), math.MaxInt32)
-		}
-		if err != nil {
-			return fmt.Errorf("read version %d of %s: %w", run.DefinitionVersion, l.factory, err)
+		if _, err := l.definition(ctx, l.factory, run.DefinitionVersion); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// definition reads a version of a factory, once.
+func (c *checker) definition(ctx context.Context, factory string, version int) (*definition.Factory, error) {
+	if c.versions[factory] == nil {
+		c.versions[factory] = map[int]*definition.Factory{}
+	}
+	if known := c.versions[factory][version]; known != nil {
+		return known, nil
+	}
+	row, err := c.db.FactoryVersion.Query().Where(factoryversion.Factory(factory), factoryversion.Version(version)).Only(ctx)
+	if err == nil {
+		c.versions[factory][version], err = definition.ParseStored([]byte(row.Definition), math.MaxInt32)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read version %d of %s: %w", version, factory, err)
+	}
+	return c.versions[factory][version], nil
+}
+
+// definitionAt returns the definition that was in force at an event, or nil if the factory's chain has none that early.
+func (l *ledger) definitionAt(ctx context.Context, e event) (*definition.Factory, error) {
+	if l.applied[l.factory] == nil {
+		id, err := l.db.Factory.Query().Where(entfactory.Name(l.factory)).OnlyID(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if l.applied[l.factory], err = l.db.Event.Query().Where(entevent.Subject(id), entevent.Type("definition.applied")).Order(entevent.BySeq()).IDs(ctx); err != nil {
+			return nil, err
+		}
+	}
+	version, _ := slices.BinarySearch(l.applied[l.factory], e.id)
+	if version == 0 {
+		return nil, nil
+	}
+	return l.definition(ctx, l.factory, version)
 }
 
 // checkOtherChains verifies the chains of factories, tokens and users, and then that no chain is left over.

@@ -19,6 +19,7 @@ type Name string
 const (
 	OneDecision   Name = "a piece of work has at most one open decision"
 	WithinLimits  Name = "no limit is exceeded"
+	WithinBudget  Name = "nothing starts on a spent budget"
 	NeverStuck    Name = "no work is quietly stuck"
 	OneProbe      Name = "a held queue is in the inbox, and lets only its probe through"
 	ClaimedOnce   Name = "no permit or once key is claimed twice"
@@ -63,7 +64,7 @@ var ofRows = []func(*ledger){
 
 // ofHistory replay the signed events.
 var ofHistory = []func(*ledger){
-	(*ledger).replayDecisions, (*ledger).replayAsks, (*ledger).replayBudget, (*ledger).replayPermits, (*ledger).replayDispatches,
+	(*ledger).replayDecisions, (*ledger).replayAsks, (*ledger).replayReplans, (*ledger).replayPermits, (*ledger).replayDispatches,
 	(*ledger).replayRuns, (*ledger).replayCards, (*ledger).replayOrder, (*ledger).replayGranted, (*ledger).replayTerms, (*ledger).replayErasure,
 }
 
@@ -83,7 +84,7 @@ func Check(ctx context.Context, db *ent.Client) (Report, error) {
 		for _, replay := range ofHistory {
 			replay(l)
 		}
-		return l.checkErased(ctx)
+		return errors.Join(l.checkBudgets(ctx), l.checkErased(ctx))
 	})
 	for _, check := range []func(context.Context) error{c.checkHolds, c.checkCapHolds, c.checkFactories, c.checkGrants, c.checkCharges, c.checkOtherChains, c.checkOnceKeys, c.checkFeed} {
 		if err == nil {

@@ -96,10 +96,6 @@ var damages = map[string]damage{
 		tx.Record(run.ID, "run.started", nil)
 		return nil
 	}},
-	"a run starts on a spent budget": fact(invariant.WithinLimits, "on a budget of 3", func(tx *store.Tx, s scene) {
-		tx.Record(s.orderID, "order.budgeted", store.Data{"budget": domain.Budget{Runs: new(3)}})
-		tx.Record(s.payer.ID, "run.started", nil)
-	}),
 	"spending goes uncounted": fact(invariant.WithinLimits, "has a running total", func(tx *store.Tx, s scene) {
 		tx.Add(&ent.OrderTotal{ID: s.orderID, Spent: &domain.Spent{Runs: 2}})
 	}),

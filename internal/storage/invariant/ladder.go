@@ -110,23 +110,14 @@ func (l *ledger) uncountedAsks() map[string]bool {
 	return uncounted
 }
 
-// replayBudget counts the order's replans, and the runs that started, against the budget as it then was.
-func (l *ledger) replayBudget() {
+// replayReplans counts the order's replans.
+func (l *ledger) replayReplans() {
 	if l.order == nil {
 		return
 	}
-	var (
-		budget        domain.Budget
-		runs, replans int
-	)
+	var replans int
 	for _, e := range l.history {
 		switch {
-		case e.Type == "order.created" || e.Type == "order.budgeted":
-			budget = chain.Field[domain.Budget](e.Data, "budget")
-		case e.Type == "run.started" && l.runs[e.Subject].Metered:
-			if runs++; budget.Runs != nil && runs > *budget.Runs {
-				l.failf(WithinLimits, e.Subject, "started as run %d on a budget of %d", runs, *budget.Runs)
-			}
 		case e.Type == "replan.started":
 			if replans++; replans > replanSlots {
 				l.failf(WithinLimits, l.order.ID, "has had %d replans", replans)
@@ -152,8 +143,8 @@ func (l *ledger) checkTotal() {
 			sum.Runs++
 		}
 		sum.Steps += run.Steps
-		sum.Tokens += *cmp.Or(run.InputTokens, new(int64)) + *cmp.Or(run.OutputTokens, new(int64))
-		sum.Cost += *cmp.Or(run.Cost, new(domain.Money))
+		spent := amountSpentBy(run)
+		sum.Tokens, sum.Cost = sum.Tokens+spent.Tokens, sum.Cost+spent.Cost
 		sum.ReservedTokens += run.ReservedTokens
 		sum.ReservedCost += run.ReservedCost
 	}

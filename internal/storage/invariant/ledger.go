@@ -36,6 +36,8 @@ type checker struct {
 	behind map[string]bool
 	// versions holds the definitions that have been read, by factory and then by number.
 	versions map[string]map[int]*definition.Factory
+	// applied holds the IDs of the events that put each version in force, by factory.
+	applied map[string][]string
 	// onceClaims holds every claim of each once key.
 	onceClaims map[onceKey][]onceClaim
 	// granted holds the permits that name a standing grant, until that has counted them.
@@ -52,7 +54,7 @@ func newChecker(ctx context.Context, db *ent.Client) (*checker, error) {
 		Report: &Report{Violations: []Violation{}}, db: db, paused: map[string]bool{}, holds: map[string]domain.Holds{},
 		capped: map[string]*domain.CapHold{}, behind: map[string]bool{},
 		versions: map[string]map[int]*definition.Factory{}, onceClaims: map[onceKey][]onceClaim{}, granted: map[string]*grantedPermit{},
-		charged: map[string]*chargedPermit{},
+		charged: map[string]*chargedPermit{}, applied: map[string][]string{},
 	}
 	for _, factory := range factories {
 		c.paused[factory.Name], c.holds[factory.Name] = factory.Paused, factory.Holds
