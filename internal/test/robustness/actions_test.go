@@ -84,6 +84,7 @@ func (w *world) attempt(s *shift) error {
 
 // act is the outside world.
 func (w *world) act(ctx context.Context, permit *ent.Permit, action gate.Action) {
+	w.requireInService("a permit")
 	require.Nil(w.t, w.claimOf(permit.ID), "a permit was claimed twice")
 	made := &claim{Permit: permit, ctx: ctx, happened: w.chance(0.6)}
 	w.claims = append(w.claims, made)

@@ -169,7 +169,7 @@ func (w *world) checkEverything() {
 	for _, entry := range all(w, w.db.FeedEntry.Query().Where(feedentry.TopicEQ(domain.TopicStops), feedentry.ChangeEQ(domain.Opened))) {
 		w.reached["stop "+entry.Stop.ReasonCode]++
 	}
-	for _, event := range all(w, w.db.Event.Query().Where(entevent.TypeIn("queue.probed", "queue.resumed", "card.excused", "cap.reached", "all.paused"))) {
+	for _, event := range all(w, w.db.Event.Query().Where(entevent.TypeIn(eventsToReach...))) {
 		w.reached[event.Type]++
 	}
 	for range all(w, w.db.Event.Query().Where(entevent.Type("decision.stale"))) {

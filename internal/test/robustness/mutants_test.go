@@ -39,6 +39,9 @@ var mutants = map[string]struct {
 	"a total's limit": {invariant.WithinTotal, []edit{
 		{"internal/engine/gate/terms.go", "case !quote.Passes():", "case true:"},
 	}},
+	"a budget's count of steps": {invariant.WithinBudget, []edit{
+		{"internal/engine/budget/budget.go", "case need >= ToTakeStep && a.Steps != nil && spent.Steps >= *a.Steps:", "case false:"},
+	}},
 	"a quorum's count": {invariant.QuorumMet, []edit{
 		{"recovery/approvers.go", "if missing == 0 {", "if true {"},
 		{"internal/engine/gate/terms.go", "needed.Missing(standing) == 0", "len(standing) > 0"},

@@ -16,10 +16,10 @@ type operation struct {
 func (w *world) operate() {
 	choices := []operation{
 		{4, w.order}, {22, w.claim}, {1, w.startAlone}, {40, w.work}, {14, w.confirm},
-		{14, w.attendToInbox}, {6, w.meddle}, {2, w.edit}, {5, w.wait}, {1, w.peekOften}, {1, w.tipOften}, {1, w.revokeGrant}, {2, w.erase},
+		{14, w.attendToInbox}, {6, w.meddle}, {2, w.edit}, {5, w.wait}, {1, w.peekOften}, {1, w.tipOften}, {1, w.revokeGrant}, {2, w.erase}, {1, w.failOften},
 	}
 	if !w.thinking {
-		choices = append(choices, operation{22, w.doJobs}, operation{6, w.sweep}, operation{12, w.rush})
+		choices = append(choices, operation{22, w.doJobs}, operation{6, w.sweep}, operation{12, w.rush}, operation{1, w.restore})
 	}
 	total := 0
 	for _, choice := range choices {

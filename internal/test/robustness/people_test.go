@@ -36,7 +36,12 @@ func (w *world) inbox() []*ent.InboxEntry {
 }
 
 func (w *world) newBudget() *budget.Input {
-	return pick(w.dice, nil, nil, nil, nil, &budget.Input{Runs: new(2 + w.IntN(10))}, &budget.Input{Tokens: new(int64(400))}, &budget.Input{Time: new("30m")})
+	if w.chance(0.55) {
+		return nil
+	}
+	return new(pick(w.dice, []budget.Input{
+		{Runs: new(2 + w.IntN(10))}, {Steps: new(1 + w.IntN(6))}, {Tokens: new(int64(400))}, {Cost: new("1.5")}, {Time: new("30m")},
+	}...))
 }
 
 func (w *world) order() bool {

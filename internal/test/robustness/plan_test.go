@@ -132,7 +132,7 @@ func (w *world) station(workflow, index int) object {
 func (w *world) policy() object {
 	policy := object{
 		"mode": pick(w.dice, "grants", "grants", "exact"), "onDeny": pick(w.dice, "stop", "reject"), "maxDenials": 2,
-		"executor": "hand", "receiptWithin": "2m", "abandonAfter": "30m",
+		"executor": "hand", "receiptWithin": "2m", "abandonAfter": "30m", "loopAfter": pick(w.dice, 2, 3),
 		"actions": object{
 			"look": object{"effect": "read"}, "finish": object{"effect": "read"}, "post": object{"effect": "write"}, "wreck": object{"effect": "write"},
 			"peek": object{"effect": "read"},
@@ -145,8 +145,9 @@ func (w *world) policy() object {
 	if w.chance(0.3) {
 		policy["guardian"] = "guard"
 	}
-	if w.chance(0.15) {
-		policy["budget"] = object{"steps": 1 + w.IntN(5)}
+	if w.chance(0.2) {
+		steps := object{"steps": 1 + w.IntN(5)}
+		policy["budget"] = pick(w.dice, steps, steps, object{"runs": 1}, object{"tokens": 50})
 	}
 	return policy
 }

@@ -26,22 +26,25 @@ var (
 // seedsToReachEverything is a run long enough to be held to the list in everything.
 const seedsToReachEverything = 500
 
-var everything = []string{
+var eventsToReach = []string{
+	"queue.probed", "queue.resumed", "card.excused", "cap.reached", "all.paused", "loop.warned", "grant.used", "approval.given", "factory.restored",
+}
+
+var everything = append([]string{
 	"action RETRY", "action HANDOFF", "action WAIT", "action REROUTE", "action REASSIGN", "action PAUSE_WORK_ORDER",
 	"action REPLAN", "action DROP", "action ESCALATE",
 	"alert CALL_OVERDUE", "alert ORDER_STUCK", "alert HANDOFFS_REFUSED", "alert PERSON_OVERDUE", "alert QUEUE_HELD",
-	"queue.probed", "queue.resumed", "card.excused", "cap.reached", "all.paused",
 	"stop EXECUTOR_REFUSED", "stop GUARDIAN_REFUSED", "stop CLARIFICATION_REQUESTED", "stop APPROVAL_REQUIRED",
 	"stop AUTHORIZATION_REQUESTED", "stop POLICY_DENIED", "stop GUARDIAN_TERMINATED", "stop CAPABILITY_MISSING",
 	"stop PROVIDER_UNAVAILABLE", "stop PROVIDER_INCOMPLETE", "stop PROVIDER_MISCONFIGURED", "stop INVALID_OUTPUT",
 	"stop UNKNOWN_ACTION", "stop DISPATCH_UNCONFIRMED", "stop RUN_FAILED", "stop SUPERSEDED", "stop REVOKED", "stop BUDGET_EXHAUSTED",
-	"stop APPROVAL_UNUSED", "stop ABANDONED",
+	"stop APPROVAL_UNUSED", "stop ABANDONED", "stop LOOPING",
 	"erase an order", "erase a run", "erasure refused over a dispatch", "erasure interrupted",
 	"fault before a statement", "fault before a commit", "fault after a commit", "stale decision",
 	"batch", "batch with an unknown outcome",
 	"grant revoked after use", "grant used up", "settled by a grant",
 	"held for a total", "approved by a quorum", "approver removed",
-}
+}, eventsToReach...)
 
 func TestMain(m *testing.M) { os.Exit(testenv.Main(m)) }
 
@@ -72,7 +75,7 @@ func TestNothingIsLostDoubledOrLeftStuckWhateverTheSeed(t *testing.T) {
 		t.Logf("%9d  %s", reached[what], what)
 	}
 	if *seeds >= seedsToReachEverything {
-		require.Subset(t, slices.Collect(maps.Keys(reached)), everything)
+		require.Empty(t, slices.DeleteFunc(slices.Clone(everything), func(what string) bool { return reached[what] > 0 }), "never reached")
 	}
 }
 

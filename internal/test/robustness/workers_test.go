@@ -31,7 +31,9 @@ type shift struct {
 
 func (w *world) worker() context.Context { return w.as("worker", domain.RoleWorker) }
 
+// holding meets no fault, even in a rush: it is the world's own read.
 func (w *world) holding(lease runs.Lease) context.Context {
+	defer w.pending.Store(w.pending.Swap(nil))
 	caller, err := w.Tokens.Authenticate(w.t.Context(), lease.Credential)
 	require.NoError(w.t, err, "the credential of an acknowledged lease")
 	return access.With(w.t.Context(), caller)
@@ -61,11 +63,12 @@ func (w *world) claimFrom(queue string) {
 	}) != nil || lease.Run == nil {
 		return
 	}
+	w.requireInService("a run")
 	if w.begin(lease); w.rushing {
 		return
 	}
 
-	// The rows do not say when a worker's tokens were reported, so only here can they be held to the budget.
+	// The record does not date each report of tokens, so only here can all of them be held to the budget.
 	order := all(w, w.db.WorkOrder.Query().Where(workorder.ID(lease.Run.OrderID)))[0]
 	var tokens int64
 	for _, run := range all(w, w.db.Run.Query().Where(entrun.OrderID(order.ID), entrun.InputTokensNotNil())) {
@@ -117,7 +120,8 @@ func (w *world) work() bool {
 }
 
 func (w *world) usage() *budget.UsageInput {
-	return &budget.UsageInput{InputTokens: new(w.Int64N(100))}
+	tokens := w.Int64N(100)
+	return &budget.UsageInput{InputTokens: &tokens, Cost: new(fmt.Sprintf("0.%02d", tokens))}
 }
 
 func (w *world) dismiss(s *shift) {

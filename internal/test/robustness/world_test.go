@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -79,6 +81,10 @@ func newWorld(t *testing.T, seed uint64, onPostgres bool) *world {
 			}
 			return db.Close()
 		})
+	} else {
+		migrated, err := migratedSQLite()
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(config.SQLitePath, migrated, 0o600))
 	}
 	var err error
 	w.Engine, err = engine.Open(t.Context(), engine.Config{
@@ -103,6 +109,24 @@ func newWorld(t *testing.T, seed uint64, onPostgres bool) *world {
 	w.trouble = pick(w.dice, 0, 0.05, 0.1, 0.25)
 	return w
 }
+
+// migratedSQLite is the file that each seed starts from. Migrating would be a sixth of its work.
+var migratedSQLite = sync.OnceValues(func() (_ []byte, err error) {
+	folder, err := os.MkdirTemp("", "andon-seeds-")
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(folder)) }()
+	path := filepath.Join(folder, "andon.db")
+	db, err := store.Open(context.Background(), store.Config{SQLitePath: path, ManualJobs: true})
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Close(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+})
 
 func (w *world) now() time.Time {
 	return time.Date(2030, time.January, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(w.elapsed.Load()))
