@@ -4,7 +4,6 @@ package chaos
 
 import (
 	"flag"
-	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -17,6 +16,7 @@ import (
 	"github.com/andon/andon/ent/feedentry"
 	entpermit "github.com/andon/andon/ent/permit"
 	entrun "github.com/andon/andon/ent/run"
+	"github.com/andon/andon/ent/workorder"
 	"github.com/andon/andon/internal/base/domain"
 )
 
@@ -45,6 +45,8 @@ var crashPostgres = fault{"crash PostgreSQL", func(c *cluster, _ *proxy) func() 
 }}
 
 var kinds = []fault{
+	cutBatch,
+	declareRestore,
 	killReplica,
 	{"freeze a replica", func(c *cluster, _ *proxy) func() { return c.freeze(c.anyReplica()) }},
 	crashPostgres,
@@ -75,11 +77,7 @@ func TestNothingAcknowledgedIsLostOrDoubledWhateverBreaks(t *testing.T) {
 // endure causes faults of the given kinds in turn, under a load of so many writes, and then compares what is stored with what was told.
 func (c *cluster) endure(kinds []fault, faults, operations int64) {
 	t := c.t
-	var addresses []string
-	for _, r := range c.replicas {
-		addresses = append(addresses, r.address)
-	}
-	front := startProxy(t, addresses...)
+	front := startProxy(t, c.addresses()...)
 	l := startLoad(t, front.url())
 	for i := range faults {
 		goal := max(l.writes.Load()+1, (i+1)*operations/faults)
@@ -91,32 +89,46 @@ func (c *cluster) endure(kinds []fault, faults, operations int64) {
 		<-time.After(*longest/2 + rand.N(*longest/2)) // Nothing is waited for: this is the outage itself.
 		mend()
 	}
+	l.checkErrands(faults)
 	l.finish()
 	c.compare(l)
+	c.checkBatches()
 	t.Logf("%d faults; %d operations (writes that were answered), %d reads, and %d requests that had to be sent again",
 		faults, l.writes.Load(), l.reads.Load(), l.resent.Load())
 	t.Logf("%d orders, %d payments, and %d events to each of %d subscribers",
 		len(l.orders), len(l.bank.paid), len(l.subscribers[0].received()), len(l.subscribers))
+	t.Logf("errands that were run to their end: %v", countEach(l.errandsRun))
 	require.Zero(t, l.unexplained.Load(), "answers with the code INTERNAL")
 }
 
 // compare holds the database to what the clients were told, and the subscribers to the database.
 func (c *cluster) compare(l *load) {
 	t, ctx := c.t, c.t.Context()
-	var events []string
+	await(t, "the feed to number its last events", func() bool {
+		_, err := l.api.FeedCursor(ctx)
+		return err == nil
+	})
+	var entries []*ent.FeedEntry
 	c.inspect(func(db *ent.Client) {
-		require.ElementsMatch(t, l.orders, db.WorkOrder.Query().IDsX(ctx), "the orders that were acknowledged, and those that are stored")
+		require.ElementsMatch(t, l.orders, db.WorkOrder.Query().Where(workorder.Factory("accounts")).IDsX(ctx), "the orders that were acknowledged, and those that are stored")
 		require.Subset(t, db.Run.Query().Where(entrun.StatusEQ(domain.RunCompleted)).IDsX(ctx), l.completed, "acknowledged results")
-		succeeded := db.Permit.Query().Where(entpermit.OutcomeEQ(domain.ReceiptSucceeded)).IDsX(ctx)
+		succeeded := db.Permit.Query().Where(entpermit.Factory("accounts"), entpermit.OutcomeEQ(domain.ReceiptSucceeded)).IDsX(ctx)
 		require.Equal(t, slices.Sorted(maps.Values(l.bank.paid)), slices.Sorted(slices.Values(succeeded)),
 			"the permits that the bank paid on, and those on record as having succeeded")
 		require.Len(t, l.bank.paid, len(l.orders)*itemsPerOrder*invoicesPerItem, "invoices that were paid")
-		for _, entry := range db.FeedEntry.Query().Where(feedentry.TopicEQ(domain.TopicCards)).Order(feedentry.ByPosition()).AllX(ctx) {
-			events = append(events, fmt.Sprint(entry.ObjectID, " ", entry.Change))
-		}
+		entries = db.FeedEntry.Query().Where(feedentry.TopicEQ(domain.TopicCards)).Order(feedentry.ByPosition()).AllX(ctx)
 	})
 	for _, s := range l.subscribers {
-		await(t, "a subscriber to catch up", func() bool { return len(s.received()) >= len(events) })
-		require.Equal(t, events, s.received())
+		await(t, "a subscriber to catch up", func() bool { return len(s.received()) >= len(s.owed(entries)) })
+		require.Equal(t, s.owed(entries), s.received())
+		require.LessOrEqual(t, s.timesExpired(), c.restores, "only a restore may end a cursor")
 	}
+}
+
+func countEach(names []string) map[string]int {
+	counts := map[string]int{}
+	for _, name := range names {
+		counts[name]++
+	}
+	return counts
 }

@@ -32,6 +32,8 @@ type cluster struct {
 	// flags are given to every replica.
 	flags    []string
 	replicas []*replica
+	// These count two kinds of fault.
+	batchesCut, restores int
 }
 
 type replica struct {
@@ -51,8 +53,11 @@ func newCluster(t *testing.T, flags ...string) *cluster {
 	return &cluster{t: t, postgres: testenv.OwnPostgres(t), redis: testenv.Redis(t), flags: flags}
 }
 
-func (c *cluster) addReplica() *replica {
-	line := startProxy(c.t, c.databaseURL().Host)
+func (c *cluster) addReplica() *replica { return c.addReplicaThrough(c.databaseURL().Host) }
+
+// addReplicaThrough adds a replica whose line to the given host can be broken.
+func (c *cluster) addReplicaThrough(host string) *replica {
+	line := startProxy(c.t, host)
 	r := c.addReplicaAt(line.Addr().String())
 	r.toPostgres = line
 	return r
@@ -65,6 +70,13 @@ func (c *cluster) addReplicaAt(hosts ...string) *replica {
 	r.api = Must(client.New("http://"+r.address, ownerToken))(c.t)
 	c.replicas = append(c.replicas, r)
 	return r
+}
+
+func (c *cluster) addresses() (all []string) {
+	for _, r := range c.replicas {
+		all = append(all, r.address)
+	}
+	return all
 }
 
 func (c *cluster) databaseURL() *url.URL { return Must(url.Parse(c.postgres.URL))(c.t) }

@@ -49,7 +49,9 @@ func TestNothingAcknowledgedIsLostOrDoubledWhenAStandbyIsPromoted(t *testing.T) 
 			took(t, "both replicas wrote to the new primary", back, 5*time.Second)
 		}
 	}}
-	c.endure([]fault{failOver}, *hosted, *hosted*writesPerFault)
+	kinds := []fault{cutBatch, failOver}
+	faults := *hosted * int64(len(kinds))
+	c.endure(kinds, faults, faults*writesPerFault)
 }
 
 func TestNothingAcknowledgedIsLostOrDoubledThroughPgBouncer(t *testing.T) {
@@ -64,10 +66,10 @@ func TestNothingAcknowledgedIsLostOrDoubledThroughPgBouncer(t *testing.T) {
 			c := newCluster(t)
 			// By default it would not try a server again for 15 seconds.
 			pooler := testenv.PgBouncer(t, c.postgres.URL, mode, "server_login_retry = 1")
-			c.addReplicaAt(hostOf(t, pooler.URL))
+			c.addReplicaThrough(hostOf(t, pooler.URL))
 			c.addReplicaAt(hostOf(t, pooler.URL))
 
-			kinds := []fault{crashPostgres, killReplica, {"kill PgBouncer", func(*cluster, *proxy) func() {
+			kinds := []fault{cutBatch, crashPostgres, killReplica, {"kill PgBouncer", func(*cluster, *proxy) func() {
 				pooler.Stop()
 				return pooler.Start
 			}}}

@@ -22,7 +22,7 @@ const (
 	itemsPerOrder   = 4
 	invoicesPerItem = 10
 	ordersAtOnce    = 3
-	workers         = 4
+	workers         = 8
 	subscribers     = 3
 
 	// lookEvery spaces out the reads that decide what to do next, so that most of the load is writes.
@@ -46,6 +46,7 @@ policies:
     permitLifetime: 5s
     actions: {pay: {effect: transaction, once: arguments.invoice}}
     rules: [{allow: "true"}]
+    totals: {payments: {sum: "1", max: 1000000000, per: 1h}}
 `
 
 // load is the clients, and what they have been told.
@@ -61,8 +62,8 @@ type load struct {
 	stopOrdering, stopWorking context.CancelFunc
 	ordering, working         sync.WaitGroup
 
-	mu                sync.Mutex
-	orders, completed []string
+	mu                            sync.Mutex
+	orders, completed, errandsRun []string
 }
 
 func startLoad(t *testing.T, url string) *load {
@@ -86,6 +87,7 @@ func startLoad(t *testing.T, url string) *load {
 	working, l.stopWorking = context.WithCancel(t.Context())
 	l.ordering.Go(func() { l.order(ordering) })
 	l.working.Go(func() { l.attend(working) })
+	l.startErrands(working)
 	for range workers {
 		l.working.Go(func() { l.work(working) })
 	}
@@ -124,7 +126,7 @@ func insist[T any](ctx context.Context, l *load, answers *atomic.Int64, send fun
 
 func (l *load) openOrders() int {
 	open, _ := insist(l.t.Context(), l, &l.reads, func() ([]client.WorkOrder, error) {
-		return client.Collect(l.api.WorkOrders(l.t.Context(), client.WorkOrderFilter{Status: []client.WorkOrderStatus{client.WorkOrderStatusOpen}}))
+		return client.Collect(l.api.WorkOrders(l.t.Context(), client.WorkOrderFilter{Factory: "accounts", Status: []client.WorkOrderStatus{client.WorkOrderStatusOpen}}))
 	})
 	return len(open)
 }
@@ -134,6 +136,9 @@ func (l *load) order(ordering context.Context) {
 	for ctx := l.t.Context(); pause(ordering, lookEvery); {
 		for range ordersAtOnce - l.openOrders() {
 			input := client.WorkOrderCreateInput{Factory: "accounts", Goal: "Pay the bills"}
+			if mathrand.N(2) == 0 {
+				input.Budget = &client.BudgetInput{Steps: new(1_000_000)} // Its cards then share a running total.
+			}
 			for i := range itemsPerOrder {
 				input.Items = append(input.Items, client.WorkOrderItemInput{Key: fmt.Sprint("bill", i), Title: rand.Text(), Intake: "bills/pay"})
 			}
@@ -208,7 +213,7 @@ func (l *load) pay(ctx context.Context, as *client.Client, invoice string) bool 
 func (l *load) attend(ctx context.Context) {
 	for pause(ctx, lookEvery) {
 		entries, _ := insist(ctx, l, &l.reads, func() ([]client.InboxEntry, error) {
-			return client.Collect(l.api.Inbox(ctx, client.InboxFilter{}))
+			return client.Collect(l.api.Inbox(ctx, client.InboxFilter{Factory: "accounts"}))
 		})
 		for _, entry := range entries {
 			switch {

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,7 +23,8 @@ type proxy struct {
 	line context.Context
 	end  context.CancelFunc
 	// flow is locked while nothing may pass.
-	flow sync.RWMutex
+	flow   sync.RWMutex
+	ambush atomic.Pointer[ambush]
 }
 
 func startProxy(t *testing.T, targets ...string) *proxy {
@@ -58,21 +60,27 @@ func (p *proxy) relay(line context.Context, from net.Conn, target string) {
 		return
 	}
 	context.AfterFunc(line, func() { _ = to.Close() })
+	listening := &tap{ambush: &p.ambush, attempts: map[string]bool{}}
 	go func() {
 		defer hangUp()
-		_, _ = io.Copy(valve{to, &p.flow}, from)
+		_, _ = io.Copy(valve{to, &p.flow, listening.sent}, from)
 	}()
-	_, _ = io.Copy(valve{from, &p.flow}, to)
+	_, _ = io.Copy(valve{from, &p.flow, listening.answered}, to)
 }
 
 type valve struct {
 	to   io.Writer
 	flow *sync.RWMutex
+	// see may end the connection instead.
+	see func([]byte) error
 }
 
 func (v valve) Write(p []byte) (int, error) {
 	v.flow.RLock()
 	defer v.flow.RUnlock()
+	if err := v.see(p); err != nil {
+		return 0, err
+	}
 	return v.to.Write(p)
 }
 

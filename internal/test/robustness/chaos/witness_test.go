@@ -3,6 +3,7 @@
 package chaos
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -11,6 +12,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/andon/andon/client"
+	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/storage/feed"
 )
 
 // bank is the outside world. It would pay an invoice twice if it were asked to.
@@ -48,12 +51,20 @@ func (b *bank) close(permitID string) bool {
 type subscriber struct {
 	mu     sync.Mutex
 	events []string
+	// gaps are what it was told that it could not have.
+	gaps []gap
 }
+
+type gap struct{ after, through feed.Cursor }
 
 // follow starts again from its last cursor when the client gives up, as a partner's program would.
 func (s *subscriber) follow(t *testing.T, api *client.Client, cursor string) {
 	for ctx := t.Context(); breathe(ctx); {
 		for update, err := range api.WatchCards(ctx, client.FeedOptions{After: cursor}) {
+			if client.CodeOf(err) == client.CodeCursorExpired {
+				cursor = s.skip(t, api, cursor)
+				break
+			}
 			if err != nil {
 				assert.True(t, ctx.Err() != nil || client.Temporary(err), err)
 				break
@@ -63,6 +74,39 @@ func (s *subscriber) follow(t *testing.T, api *client.Client, cursor string) {
 			s.mu.Unlock()
 		}
 	}
+}
+
+// skip returns a cursor to go on from, or the same one if it cannot get another yet.
+func (s *subscriber) skip(t *testing.T, api *client.Client, expired string) string {
+	fresh, err := api.FeedCursor(t.Context())
+	if err != nil {
+		return expired
+	}
+	after, afterErr := feed.ParseCursor(expired)
+	through, throughErr := feed.ParseCursor(fresh)
+	assert.NoError(t, errors.Join(afterErr, throughErr))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.gaps = append(s.gaps, gap{after, through})
+	return fresh
+}
+
+// owed lists the events that it must have had.
+func (s *subscriber) owed(stored []*ent.FeedEntry) (events []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, entry := range stored {
+		if at := feed.CursorOf(entry); !slices.ContainsFunc(s.gaps, func(g gap) bool { return g.after < at && at <= g.through }) {
+			events = append(events, fmt.Sprint(entry.ObjectID, " ", entry.Change))
+		}
+	}
+	return events
+}
+
+func (s *subscriber) timesExpired() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.gaps)
 }
 
 func (s *subscriber) received() []string {
