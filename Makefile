@@ -83,7 +83,7 @@ fuzz-api: $(VENV)/installed
 
 # The tests have a short round of this, and do not judge how long a recovery takes.
 chaos:
-	go test -count=1 -timeout 0 -v ./internal/test/robustness/chaos -parallel 1 -timed -faults 104 -hosted 8 -operations 50000 -outage 4s
+	go test -count=1 -timeout 0 -v ./internal/test/robustness/chaos -parallel 1 -timed -faults 104 -workers 32 -hosted 8 -operations 50000 -outage 4s
 
 # For example: make bench BENCHFLAGS='-rows action -store postgres -v'
 bench: build

@@ -32,8 +32,7 @@ var cutBatch = fault{"cut a batch between its COMMIT and the answer", func(c *cl
 	front.cut()()
 
 	await(c.t, "a batch to be cut", func() bool {
-		defer victim.toPostgres.stall()()
-		breathe(c.t.Context()) // Requests pile up behind a slow commit.
+		front.bunch(c.t.Context(), int32(*workers))
 		return trap.sprung.Load()
 	})
 	cut := *trap.caught.Load()

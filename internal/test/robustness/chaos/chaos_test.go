@@ -23,6 +23,7 @@ import (
 var (
 	faults     = flag.Int64("faults", int64(len(kinds)), "how many faults to cause")
 	operations = flag.Int64("operations", 600, "how many of the clients' writes must be answered, spread evenly between the faults")
+	workers    = flag.Int("workers", 8, "how many workers pay invoices; the more there are, the larger the batches")
 	hosted     = flag.Int64("hosted", 1, "how many times the rounds with a standby and with PgBouncer go through their faults")
 	longest    = flag.Duration("outage", time.Second, "the longest that a fault lasts")
 )

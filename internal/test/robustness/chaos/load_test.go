@@ -21,8 +21,6 @@ import (
 const (
 	itemsPerOrder   = 4
 	invoicesPerItem = 10
-	ordersAtOnce    = 3
-	workers         = 8
 	subscribers     = 3
 
 	// lookEvery spaces out the reads that decide what to do next, so that most of the load is writes.
@@ -46,7 +44,8 @@ policies:
     permitLifetime: 5s
     actions: {pay: {effect: transaction, once: arguments.invoice}}
     rules: [{allow: "true"}]
-    totals: {payments: {sum: "1", max: 1000000000, per: 1h}}
+    # All replicas meet at this total's lock. If every payment did, batches would seldom get it in time on a busy machine.
+    totals: {firsts: {sum: 'arguments.invoice.endsWith("-0") ? 1 : 0', max: 1000000000, per: 1h}}
 `
 
 // load is the clients, and what they have been told.
@@ -88,7 +87,7 @@ func startLoad(t *testing.T, url string) *load {
 	l.ordering.Go(func() { l.order(ordering) })
 	l.working.Go(func() { l.attend(working) })
 	l.startErrands(working)
-	for range workers {
+	for range *workers {
 		l.working.Go(func() { l.work(working) })
 	}
 	t.Cleanup(func() {
@@ -134,6 +133,7 @@ func (l *load) openOrders() int {
 // order never gives up on a request, so that each order is either acknowledged or was never sent.
 func (l *load) order(ordering context.Context) {
 	for ctx := l.t.Context(); pause(ordering, lookEvery); {
+		ordersAtOnce := *workers/itemsPerOrder + 1
 		for range ordersAtOnce - l.openOrders() {
 			input := client.WorkOrderCreateInput{Factory: "accounts", Goal: "Pay the bills"}
 			if mathrand.N(2) == 0 {

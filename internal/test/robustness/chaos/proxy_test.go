@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -23,7 +24,10 @@ type proxy struct {
 	line context.Context
 	end  context.CancelFunc
 	// flow is locked while nothing may pass.
-	flow   sync.RWMutex
+	flow sync.RWMutex
+	// dam is locked while only answers may pass, and dammed counts the requests that wait.
+	dam    sync.RWMutex
+	dammed atomic.Int32
 	ambush atomic.Pointer[ambush]
 }
 
@@ -63,7 +67,10 @@ func (p *proxy) relay(line context.Context, from net.Conn, target string) {
 	listening := &tap{ambush: &p.ambush, attempts: map[string]bool{}}
 	go func() {
 		defer hangUp()
-		_, _ = io.Copy(valve{to, &p.flow, listening.sent}, from)
+		_, _ = io.Copy(valve{to, &p.flow, func(request []byte) error {
+			p.passDam()
+			return listening.sent(request)
+		}}, from)
 	}()
 	_, _ = io.Copy(valve{from, &p.flow, listening.answered}, to)
 }
@@ -88,6 +95,26 @@ func (v valve) Write(p []byte) (int, error) {
 func (p *proxy) stall() (mend func()) {
 	p.flow.Lock()
 	return sync.OnceFunc(p.flow.Unlock)
+}
+
+// bunch holds requests back until so many wait, or for a second, and then lets them go at once.
+func (p *proxy) bunch(ctx context.Context, requests int32) {
+	p.dam.Lock()
+	defer p.dam.Unlock()
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	for p.dammed.Load() < requests {
+		if !breathe(ctx) {
+			return
+		}
+	}
+}
+
+func (p *proxy) passDam() {
+	p.dammed.Add(1)
+	p.dam.RLock()
+	defer p.dam.RUnlock()
+	p.dammed.Add(-1)
 }
 
 // point sends new connections elsewhere, as a change of a DNS name does.
