@@ -78,7 +78,8 @@ func (w *world) claimFrom(queue string) {
 		require.Less(w.t, tokens, *order.Budget.Tokens, "a run was handed out on a spent budget")
 	}
 	require.Equal(w.t, domain.OrderOpen, order.Status, "a run was handed out")
-	if hold := w.holds().On(queue); hold != nil {
+	// A hold for failures keeps only the stations at which they came.
+	if hold := w.holds().On(queue); hold != nil && (hold.Kind != domain.HoldFailures || slices.Contains(hold.Stations, lease.Run.Station)) {
 		require.Equal(w.t, hold.ProbeID, lease.Run.ID, "a held queue handed out a run that is not its probe")
 	}
 }
