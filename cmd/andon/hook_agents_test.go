@@ -30,6 +30,7 @@ workflows:
 `
 
 // The coding agents on the PATH are driven by a scripted model. docs/coding-agents.md has the command.
+// That command's network namespace has only loopback. It skips bypassPermissions, which Claude Code does not offer to root.
 func TestRealCodingAgents(t *testing.T) {
 	requireRealAgents(t)
 	for _, agent := range realAgents() {
