@@ -111,6 +111,8 @@ policies:
     rules: [{allow: arguments.host == "localhost"}]
 `
 
+// A user who is not root tries each way out. To show that it is real, each must work with less of a wall,
+// except four that the private git state and the worker's choice of git stop at every level.
 func TestNoWayOutWorks(t *testing.T) {
 	t.Parallel()
 	testenv.Bubblewrap(t)
