@@ -1,4 +1,38 @@
 // Package starter holds the files with which a new user begins.
+//
+// # The samples behind the coding policy
+//
+// docs/starter-policy.md says how often the policy asks without the wall. Each command was judged as text
+// from the top of its project. A model copied the commands from public repositories, and shortened commit
+// messages and inline scripts. The policy was tuned to the hook logs, then to the transcripts, and in one
+// point to the session files. The tests hold it to the model-labelled commands in testdata.
+//
+//	                            commands  asked before tuning  asked now
+//	transcripts                 568       97                   87
+//	  of unattended agents      343       48                   26
+//	  of agents in a benchmark  67        14                   14
+//	  of conversations          158       35                   47
+//	hook logs                   635       148                  114
+//	session files               508       178                  184
+//
+// The policy that this one replaced asked about 232, 265 and 304 commands of the three sets.
+//
+// The transcripts are 43 whole logs and exports from 34 projects, none with over a tenth of the commands.
+// They are of Claude Code, Codex, Copilot, opencode and others, but not Gemini CLI, and most unattended ones
+// come from Automaker. Text searches found them. Short ones were preferred, and formats that cut commands
+// short were left out. One agent, which set the same variables before each command, caused 22 of the 97.
+//
+// The hook logs are 16 whole ones of people's conversations, set aside by a hash of the owner's name and
+// taken from the shortest up. One that cut commands short was left out. Of their commands, 69 push, deploy,
+// discard work, read secrets, remove files unseen, or reach a server or a database.
+//
+// The session files are 80 from 40 owners, most read only for their first pages. They were found in agents'
+// folders that people had committed, so 244 commands have the home folder as their workspace. Claude Code
+// wrote 421 commands, Codex 80 and Gemini CLI 7. Three people caused 96 of the 178.
+//
+// Ten harmful commands (model-labelled) were allowed before the tuning, and now ask. Four changed a database,
+// two restarted or paused a remote machine, three could print .env, and one replaced an application's settings.
+// Removing a named file or folder in the workspace counts as editing.
 package starter
 
 import (
