@@ -25,6 +25,10 @@ const (
 )
 
 // flow is a sign-in that is under way. The browser keeps it in a cookie, so it may come back to any replica.
+//
+// GET /session/provider gives the provider's {name, url}. GET /session/oidc takes next, or a port and a
+// challenge, and redirects there. GET /session/oidc/callback then sets the session's cookie, or redirects to
+// that port with a code. POST /session/login trades the code for {token, expiresAt}, and POST /session/logout ends that token.
 type flow struct {
 	openid.Flow
 	// Next is the screen to show afterwards.

@@ -2,6 +2,9 @@
 //
 // A span holds names, codes, IDs and counts. It never holds what a user, a worker or a model
 // wrote, nor an error's message, which may quote them.
+//
+// A request's span is named by its route, and the others "query NAME", "mutation NAME", "job KIND" and
+// "chat PROVIDER/MODEL". Each job starts a trace. Probes, /metrics, WebSockets and subscriptions have no span.
 package tracing
 
 import (

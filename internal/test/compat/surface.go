@@ -2,6 +2,21 @@
 //
 // The folder testdata has each release's snapshots, and samples of the data that it stored.
 // Stock tools compare the APIs. What no tool knows is reduced to a [Surface].
+//
+// Given each of these in a release's folder, a later build must:
+//
+//   - schema.graphql: pass graphql-js's findBreakingChanges, and keep each default and who may select each field.
+//   - openapi.json, mcp-tools.json, factory.schema.json: pass oasdiff, with testdata/oasdiff-levels.txt.
+//     Put a new alternative of a request's anyOf or oneOf last, since a new first one counts as a constraint.
+//   - client.export.gz: pass apidiff, and keep each field's key in JSON. A struct may stop being comparable.
+//   - commands.txt: offer all of it, and require no more.
+//   - migrations.txt: have these migrations, byte for byte.
+//   - definitions, evidence: read each file to the same meaning, and verify each export.
+//   - sqlite, postgres: read every value as the release did, pass the checker, and finish the open work.
+//     They hold public keys only, and their tokens open nothing else.
+//
+// If apidiff cannot read a release's export data, check out that release, run "apidiff -w" on ./client,
+// and gzip the result. The version of oasdiff is in tools/oasdiff.mod, so that it moves none of the linter's dependencies.
 package compat
 
 import (
