@@ -3049,6 +3049,11 @@ type __cardSignalInput struct {
 	Input CardSignalInput `json:"input"`
 }
 
+// __claimAssignmentInput is used internally by genqlient
+type __claimAssignmentInput struct {
+	Input RunClaimInput `json:"input"`
+}
+
 // __countInboxInput is used internally by genqlient
 type __countInboxInput struct {
 	Filter InboxFilter `json:"filter"`
@@ -3445,6 +3450,16 @@ type __queueResumeInput struct {
 	Queue   string `json:"queue"`
 }
 
+// __reportFailureInput is used internally by genqlient
+type __reportFailureInput struct {
+	Input RunFailInput `json:"input"`
+}
+
+// __reportResultInput is used internally by genqlient
+type __reportResultInput struct {
+	Input RunCompleteInput `json:"input"`
+}
+
 // __runApproveInput is used internally by genqlient
 type __runApproveInput struct {
 	Input RunApproveInput `json:"input"`
@@ -3796,6 +3811,52 @@ type cardSignalCardSignalCardPayload struct {
 type cardSignalResponse struct {
 	// Sends a signal to a card. One that comes early is kept. One that no station within the card's reach waits for is refused.
 	CardSignal cardSignalCardSignalCardPayload `json:"cardSignal"`
+}
+
+// claimAssignmentResponse is returned by claimAssignment on success.
+type claimAssignmentResponse struct {
+	// Takes the oldest run in a queue, with a credential that is its lease.
+	RunClaim claimAssignmentRunClaimRunLeasePayload `json:"runClaim"`
+}
+
+// claimAssignmentRunClaimRunLeasePayload includes the requested fields of the GraphQL type RunLeasePayload.
+// The GraphQL type's documentation follows.
+//
+// A run, and the credential to act in it.
+type claimAssignmentRunClaimRunLeasePayload struct {
+	// The run. Null when the wait ended with no work.
+	Run *Run `json:"run"`
+	// Null when the wait ended with no work, or with the run still paused.
+	Credential string `json:"credential"`
+	// The run. Null when the wait ended with no work.
+	Outline *claimAssignmentRunClaimRunLeasePayloadOutlineRun `json:"outline"`
+}
+
+// claimAssignmentRunClaimRunLeasePayloadOutlineRun includes the requested fields of the GraphQL type Run.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type claimAssignmentRunClaimRunLeasePayloadOutlineRun struct {
+	// The card that it works on.
+	Card *claimAssignmentRunClaimRunLeasePayloadOutlineRunCard `json:"card"`
+}
+
+// claimAssignmentRunClaimRunLeasePayloadOutlineRunCard includes the requested fields of the GraphQL type Card.
+// The GraphQL type's documentation follows.
+//
+// Work that stands at one station.
+type claimAssignmentRunClaimRunLeasePayloadOutlineRunCard struct {
+	// The finished items that its piece builds on, oldest first. An item that was replanned is given as the covers that met it.
+	Dependencies []claimAssignmentRunClaimRunLeasePayloadOutlineRunCardDependenciesDependency `json:"dependencies"`
+}
+
+// claimAssignmentRunClaimRunLeasePayloadOutlineRunCardDependenciesDependency includes the requested fields of the GraphQL type Dependency.
+// The GraphQL type's documentation follows.
+//
+// A finished item that other work builds on.
+type claimAssignmentRunClaimRunLeasePayloadOutlineRunCardDependenciesDependency struct {
+	// Its root card's ID, after which its branch is named.
+	CardID string `json:"cardId"`
 }
 
 // countInboxInboxInboxEntryConnection includes the requested fields of the GraphQL type InboxEntryConnection.
@@ -4916,6 +4977,58 @@ type queueResumeQueueResumeQueuePayload struct {
 type queueResumeResponse struct {
 	// Ends a queue's hold now, without waiting for a probe. If the cause is still there, the queue is held again.
 	QueueResume queueResumeQueueResumeQueuePayload `json:"queueResume"`
+}
+
+// reportFailureResponse is returned by reportFailure on success.
+type reportFailureResponse struct {
+	// Fails a run. If it has a card, that meets its station's rules and then the ladder.
+	RunFail reportFailureRunFailRunPayload `json:"runFail"`
+}
+
+// reportFailureRunFailRunPayload includes the requested fields of the GraphQL type RunPayload.
+// The GraphQL type's documentation follows.
+//
+// A run after a change.
+type reportFailureRunFailRunPayload struct {
+	// The run.
+	Run reported `json:"run"`
+}
+
+// reportResultResponse is returned by reportResult on success.
+type reportResultResponse struct {
+	// Finishes a run or a crew member's turn. A miss returns a failed run, not an error.
+	RunComplete reportResultRunCompleteRunPayload `json:"runComplete"`
+}
+
+// reportResultRunCompleteRunPayload includes the requested fields of the GraphQL type RunPayload.
+// The GraphQL type's documentation follows.
+//
+// A run after a change.
+type reportResultRunCompleteRunPayload struct {
+	// The run.
+	Run reported `json:"run"`
+}
+
+// reported includes the GraphQL fields of Run requested by the fragment reported.
+// The GraphQL type's documentation follows.
+//
+// One go at a card or a task, or one job of a supervisor or planner.
+type reported struct {
+	// How far it has come.
+	Status RunStatus `json:"status"`
+	// The code that it failed with.
+	FailureCode string `json:"failureCode"`
+	// Why it stopped, and how to recover.
+	StopContext *reportedStopContext `json:"stopContext"`
+}
+
+// reportedStopContext includes the requested fields of the GraphQL type StopContext.
+// The GraphQL type's documentation follows.
+//
+// Why a run stopped, and how to recover.
+type reportedStopContext struct {
+	// Words for the reader. They decide nothing.
+	Message string `json:"message"`
 }
 
 // runApproveResponse is returned by runApprove on success.
@@ -6249,6 +6362,234 @@ func cardSignal(
 	}
 
 	data_ = &cardSignalResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by claimAssignment.
+const claimAssignment_Operation = `
+mutation claimAssignment ($input: RunClaimInput!) {
+	runClaim(input: $input) {
+		run {
+			... Run
+		}
+		credential
+		outline: run {
+			card {
+				dependencies {
+					cardId
+				}
+			}
+		}
+	}
+}
+fragment Run on Run {
+	id
+	factory {
+		... FactoryRef
+	}
+	kind
+	status
+	task
+	card {
+		... Card
+	}
+	station
+	produces
+	isLast
+	queue
+	policy
+	workspace
+	contained
+	guidance
+	memory {
+		... Memory
+	}
+	messages {
+		... RunMessage
+	}
+	artifacts
+	lastFailure {
+		... Failure
+	}
+	claimNumber
+	leaseSeconds
+	leaseExpiresAt
+	silenceSeconds
+	failureCode
+	stopContext {
+		... StopContext
+	}
+	heldProposal {
+		... Proposal
+	}
+	unresolvedDispatches {
+		... Dispatch
+	}
+	openRecoveries
+	grantable
+	approvers {
+		... Approvers
+	}
+	usage {
+		... Usage
+	}
+	createdAt
+	endedAt
+	erasure {
+		... Erasure
+	}
+}
+fragment FactoryRef on Factory {
+	name
+}
+fragment Card on Card {
+	id
+	factory {
+		... FactoryRef
+	}
+	workOrder {
+		... WorkOrderRef
+	}
+	rootCard {
+		... CardRef
+	}
+	parent {
+		... CardRef
+	}
+	title
+	status
+	statusReason
+	workflow
+	station
+	input
+	version
+	artifacts
+	dueAt
+	refusals {
+		... HandoffRefusal
+	}
+	deleted
+	createdAt
+	updatedAt
+}
+fragment Memory on Memory {
+	name
+	version
+	text
+}
+fragment RunMessage on RunMessage {
+	kind
+	text
+	actionDigest
+	author
+	createdAt
+}
+fragment Failure on Failure {
+	code
+	message
+	runId
+}
+fragment StopContext on StopContext {
+	id
+	version
+	category
+	source
+	reasonCode
+	message
+	recoveryAction
+	attemptId
+	observationId
+	dispatchCertainty
+	createdAt
+}
+fragment Proposal on Proposal {
+	action
+	arguments
+	actionDigest
+}
+fragment Dispatch on Permit {
+	id
+	proposal {
+		... Proposal
+	}
+	effect
+	service
+	approvedBy
+	promptAnswer
+	expiresAt
+	claimedAt
+	outcome
+	unresolved
+	disputed
+}
+fragment Approvers on Approvers {
+	needed
+	missing
+	approved {
+		... Approver
+	}
+	stillCan
+	refusal
+}
+fragment Usage on Usage {
+	steps
+	unpricedSteps
+	inputTokens
+	cachedInputTokens
+	outputTokens
+	cost
+}
+fragment Erasure on Erasure {
+	createdAt
+	by
+	finished
+}
+fragment WorkOrderRef on WorkOrder {
+	id
+	goal
+	status
+}
+fragment CardRef on Card {
+	id
+	title
+	status
+	statusReason
+	workflow
+	station
+}
+fragment HandoffRefusal on HandoffRefusal {
+	destination
+	reason
+	createdAt
+}
+fragment Approver on Approver {
+	by
+	at
+}
+`
+
+func claimAssignment(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input RunClaimInput,
+) (data_ *claimAssignmentResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "claimAssignment",
+		Query:  claimAssignment_Operation,
+		Variables: &__claimAssignmentInput{
+			Input: input,
+		},
+	}
+
+	data_ = &claimAssignmentResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(
@@ -13190,6 +13531,92 @@ func queueResume(
 	}
 
 	data_ = &queueResumeResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by reportFailure.
+const reportFailure_Operation = `
+mutation reportFailure ($input: RunFailInput!) {
+	runFail(input: $input) {
+		run {
+			... reported
+		}
+	}
+}
+fragment reported on Run {
+	status
+	failureCode
+	stopContext {
+		message
+	}
+}
+`
+
+func reportFailure(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input RunFailInput,
+) (data_ *reportFailureResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "reportFailure",
+		Query:  reportFailure_Operation,
+		Variables: &__reportFailureInput{
+			Input: input,
+		},
+	}
+
+	data_ = &reportFailureResponse{}
+	resp_ := &graphql.Response{Data: data_}
+
+	err_ = client_.MakeRequest(
+		ctx_,
+		req_,
+		resp_,
+	)
+
+	return data_, err_
+}
+
+// The mutation executed by reportResult.
+const reportResult_Operation = `
+mutation reportResult ($input: RunCompleteInput!) {
+	runComplete(input: $input) {
+		run {
+			... reported
+		}
+	}
+}
+fragment reported on Run {
+	status
+	failureCode
+	stopContext {
+		message
+	}
+}
+`
+
+func reportResult(
+	ctx_ context.Context,
+	client_ graphql.Client,
+	input RunCompleteInput,
+) (data_ *reportResultResponse, err_ error) {
+	req_ := &graphql.Request{
+		OpName: "reportResult",
+		Query:  reportResult_Operation,
+		Variables: &__reportResultInput{
+			Input: input,
+		},
+	}
+
+	data_ = &reportResultResponse{}
 	resp_ := &graphql.Response{Data: data_}
 
 	err_ = client_.MakeRequest(

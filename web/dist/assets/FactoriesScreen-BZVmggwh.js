@@ -1,4 +1,4 @@
-import{A as e,D as t,H as n,L as r,M as i,N as a,P as o,R as s,T as c,W as l,Y as u,_ as d,b as f,c as p,ft as m,g as h,j as g,k as _,pt as v,tt as y,v as b,z as x}from"./index-CC-mIKVI.js";import{t as S}from"./DefinitionEditor-BcCEtXX2.js";var C=v(m(),1),w=`format: 1
+import{A as e,D as t,H as n,L as r,M as i,N as a,P as o,R as s,T as c,W as l,Y as u,_ as d,b as f,c as p,ft as m,g as h,j as g,k as _,pt as v,tt as y,v as b,z as x}from"./index-CiZVar35.js";import{t as S}from"./DefinitionEditor-DjVGYAK_.js";var C=v(m(),1),w=`format: 1
 name: my-factory
 
 agents:
