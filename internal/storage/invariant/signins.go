@@ -23,7 +23,7 @@ func (c *checker) checkPrunedSignIns(ctx context.Context) error {
 	}
 	pruned := map[string]*ent.Token{}
 	for _, last := range stored {
-		pruned[last.Subject] = &ent.Token{ID: last.Subject, ChainLength: last.Seq, ChainLink: chain.Link(last.Jws)}
+		pruned[last.Subject] = &ent.Token{ID: last.Subject, ChainLength: last.Seq, ChainLink: chain.Link(string(last.Jws))}
 	}
 	for id, token := range pruned {
 		events, err := c.readChain(ctx, token)
