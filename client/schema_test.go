@@ -74,7 +74,7 @@ func TestInputsMatchTheSchemaAndLeaveOutWhatIsUnset(t *testing.T) {
 	require.Contains(t, inputs, reflect.TypeFor[client.WorkOrderItemInput]())
 	for _, sentOverREST := range []any{
 		client.RunStartInput{}, client.StepInput{}, client.ObservationInput{}, client.PermitClaimInput{}, client.ReceiptInput{}, client.ServiceReceiptInput{},
-		client.PolicyDraftInput{}, client.ToolInput{},
+		client.PolicyDraftInput{}, client.PolicyCheckInput{}, client.ToolInput{},
 	} {
 		delete(inputs, reflect.TypeOf(sentOverREST))
 	}
