@@ -116,6 +116,8 @@ func (r *resolver) withLoaders(ctx context.Context) context.Context {
 func (r *resolver) keepingRows(ctx context.Context) context.Context {
 	l := loadersOf(ctx)
 	return store.OnCommitted(ctx, func(tx *store.Tx) {
+		// Only the last commit's rows are fresh. A claim may have lost a race for a card, and then waited for its dependent.
+		l.orders.loaded, l.cards.loaded, l.factories.loaded = nil, nil, nil
 		keepRows(tx, &l.orders)
 		keepRows(tx, &l.cards)
 		for _, item := range store.Loaded[*ent.Item](tx) {
