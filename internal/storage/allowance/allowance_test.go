@@ -88,6 +88,24 @@ func TestAnOperationEndsAtItsBytesOrItsTime(t *testing.T) {
 	})
 }
 
+func TestAnEventOrAnAnswerThatRunsOutOfTimeMayBeAskedForAgain(t *testing.T) {
+	t.Parallel()
+	inBubble(t, func(t *testing.T, a *allowance.Allowance) {
+		for name, begin := range map[string]func(context.Context) (context.Context, *allowance.Meter){
+			"an event":  a.BeginEvent,
+			"an answer": func(ctx context.Context) (context.Context, *allowance.Meter) { return a.Begin(ctx, allowance.Answers) },
+		} {
+			ctx, meter := begin(as(t.Context(), "ada"))
+			_, err := allowance.Read(ctx, func(ctx context.Context) (int, error) {
+				<-ctx.Done()
+				return 0, ctx.Err()
+			})
+			meter.Finish(ctx, 0)
+			require.True(t, fault.Is(err, fault.Unavailable), "%s: %v", name, err)
+		}
+	})
+}
+
 func TestNoCallerTakesAllThatIsShared(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {

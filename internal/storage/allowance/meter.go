@@ -18,6 +18,8 @@ type Meter struct {
 	*Allowance
 	lane   Lane
 	caller Caller
+	// isQuery is set unless it reads an event or the answer to a change.
+	isQuery bool
 	//nolint:containedctx // It is the operation's own, which a failure ends.
 	ctx     context.Context
 	cancel  context.CancelFunc
@@ -39,7 +41,9 @@ type meterKey struct{}
 
 // Begin returns the context of a new operation, which ends if it goes past a limit. The caller must call [Meter.Finish].
 func (a *Allowance) Begin(ctx context.Context, lane Lane) (context.Context, *Meter) {
-	return a.begin(ctx, lane, a.config.Identify(ctx))
+	ctx, m := a.begin(ctx, lane, a.config.Identify(ctx))
+	m.isQuery = lane == Queries
+	return ctx, m
 }
 
 // BeginEvent is [Allowance.Begin] for an event of a feed. Other subscribers may be waiting for
@@ -193,9 +197,16 @@ func (m *Meter) proceed() error {
 		}
 	}
 	m.resumed = time.Now()
-	m.deadline = time.AfterFunc(m.config.OperationTime-m.ran, func() {
-		m.fail(fault.New(fault.LimitExceeded,
-			"the operation ran for longer than the limit of %g seconds (limits.operationSeconds); ask for less at once", m.config.OperationTime.Seconds()))
-	})
+	m.deadline = time.AfterFunc(m.config.OperationTime-m.ran, m.timeOut)
 	return m.Err()
+}
+
+// timeOut blames only a query for its time. An event or an answer starts from one object, so it is
+// the database that was slow or away, and a lasting refusal would end a subscriber or a worker for good.
+func (m *Meter) timeOut() {
+	code, advice := fault.Unavailable, "the database may be slow, so try again shortly"
+	if m.isQuery {
+		code, advice = fault.LimitExceeded, "ask for less at once"
+	}
+	m.fail(fault.New(code, "the operation ran for longer than the limit of %g seconds (limits.operationSeconds); %s", m.config.OperationTime.Seconds(), advice))
 }
