@@ -50,15 +50,11 @@ func newRun(ctx context.Context, config Config, onPause func(client.StopContext)
 
 func (r *run) start(ctx context.Context, defaultTask string) error {
 	if r.own != nil {
-		r.own.Task = cmp.Or(r.own.Task, defaultTask)
-		started, err := r.startOwn(ctx, "")
-		if err != nil {
-			return err
-		}
-		r.config.RunID, r.config.Credential, r.config.NewRun = started.ID, started.Credential, r.startOwn
+		r.own.Task, r.config.NewRun = cmp.Or(r.own.Task, defaultTask), r.startOwn
 	}
 	r.executor = r.api.Executor(r.config)
-	return nil
+	_, err := r.executor.Start(ctx)
+	return err
 }
 
 func (r *run) startOwn(ctx context.Context, key string) (client.StartedRun, error) {
