@@ -19,8 +19,19 @@ const (
 
 // PruneSignIns forgets the sign-ins that ended long ago. Their signed events stay.
 func (t *Tokens) PruneSignIns(ctx context.Context) error {
-	// A whole day's go together, since the runs have no index of their holders.
+	// A whole day's go together, and are looked at once, since the runs have no index of their holders.
 	before := t.db.Now().Add(-signInRetention).Truncate(day)
+	if t.prunedBefore.Load() == before.Unix() {
+		return nil
+	}
+	err := t.pruneBefore(ctx, before)
+	if err == nil {
+		t.prunedBefore.Store(before.Unix())
+	}
+	return err
+}
+
+func (t *Tokens) pruneBefore(ctx context.Context, before time.Time) error {
 	ended, err := t.db.Read.Token.Query().
 		Where(store.NotEmpty(token.FieldSignIn), token.Or(token.RevokedAtLT(before), token.ExpiresAtLT(before))).IDs(ctx)
 	if len(ended) == 0 {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -32,7 +34,13 @@ func signIn(t *testing.T, w *World, nonce string, lifetime time.Duration) Holder
 
 func TestEndedSignInsArePrunedUnlessSomethingDependsOnThem(t *testing.T) {
 	const bank = `{format: 1, name: bank, policies: {pay: {actions: {wire: {}}, rules: [{ask: "true"}]}}}`
-	EachWorld(t, bank, func(t *testing.T, w *World) {
+	Each(t, func(t *testing.T, backend Backend) {
+		var searches atomic.Int64
+		w := NewWorld(t, backend, bank, OnStatement(func(query string) {
+			if strings.HasPrefix(query, "SELECT DISTINCT") && strings.Contains(query, "holder_id") {
+				searches.Add(1)
+			}
+		}))
 		ctx, engine := t.Context(), w.Server.Engine()
 		start := client.RunStartInput{Factory: "bank", Policy: "pay", Task: "Pay"}
 		expired, revoked := signIn(t, w, "a", time.Hour), signIn(t, w, "b", 14*day)
@@ -54,6 +62,9 @@ func TestEndedSignInsArePrunedUnlessSomethingDependsOnThem(t *testing.T) {
 		w.Advance(3 * day)
 		live := signIn(t, w, "f", time.Hour)
 		require.ElementsMatch(t, []string{maker.ID, granter.ID, holder.ID, live.ID}, afterPruning())
+		require.NotZero(t, searches.Swap(0))
+		afterPruning()
+		require.Zero(t, searches.Load(), "one that is kept does not have all runs read again that day")
 
 		require.Equal(t, 3, engine.Store.Read.Event.Query().Where(event.SubjectIn(expired.ID, revoked.ID)).CountX(ctx))
 		requireSound(t, w)

@@ -43,6 +43,8 @@ type Tokens struct {
 	revocations revocations
 	// origins has those that were last read. They never change.
 	origins atomic.Pointer[origins]
+	// prunedBefore is the Unix time up to which ended sign-ins have been pruned.
+	prunedBefore atomic.Int64
 	// accepted has the callers of run credentials, by hash.
 	accepted *lru.Cache[string, Caller]
 }
