@@ -29,8 +29,8 @@ type follower struct {
 	// erasures is how many there had been when it began. It takes no frame from one that began before the last.
 	erasures int64
 	entries  *feed.Subscription
-	// seenUntil is when it began, or when the newest row that it has rendered was read. Taking no
-	// older row from another keeps it from showing what was erased before it began, and from going back in time.
+	// seenUntil is when it began, or when the newest row that it has rendered was read. It takes no older
+	// row from another, so it renders nothing that was erased before it began, or older than it has rendered.
 	seenUntil time.Time
 	// sent, if set, gives back the room for the event that it rendered last.
 	sent func()
@@ -59,7 +59,6 @@ func followFeeds(ctx context.Context, next graphql.OperationHandler) graphql.Res
 
 func (f *follower) begin(ctx context.Context, r *resolver, topic domain.Topic, factory *string, after *feed.Cursor) (err error) {
 	f.resolver, f.ended, f.caller, f.factory = r, ctx.Done(), access.From(ctx), factory
-	f.seenUntil = time.Now()
 	if factory != nil {
 		if err := f.caller.RequireFactory(*factory); err != nil {
 			return err
@@ -71,6 +70,7 @@ func (f *follower) begin(ctx context.Context, r *resolver, topic domain.Topic, f
 	if f.erasures, err = store.Erasures.Read(ctx, r.Store.Read); err != nil {
 		return err
 	}
+	f.seenUntil = time.Now() // Only a row that is read from now on is sure to show all of those erasures.
 	if topic == domain.TopicRuns {
 		if err := r.FollowReceipts(ctx, f.sees); err != nil {
 			return err
