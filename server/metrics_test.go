@@ -83,3 +83,18 @@ func TestMetricsReadAnOldRunOnlyOnce(t *testing.T) {
 		require.Equal(t, before, totals(t, w))
 	})
 }
+
+// Only PostgreSQL can be replaced under a running replica.
+func TestMetricsForgetWhatARestoredDatabaseHasLost(t *testing.T) {
+	t.Parallel()
+	w := NewWorld(t, Postgres, shop)
+	w.Place("a docs/write")
+	held := w.Claim("writer")
+	spend(t, held, "3")
+	held.FailAlone("RUNTIME_ERROR")
+	w.Advance(time.Hour)
+	require.Contains(t, totals(t, w), `andon_cost_total{factory="shop"} 3`)
+
+	execute(t, w.Deployment.Config.DatabaseURL, loseLastPayment+"; UPDATE runs SET cost = 0")
+	require.Contains(t, totals(t, w), `andon_cost_total{factory="shop"} 0`)
+}

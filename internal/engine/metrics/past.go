@@ -11,6 +11,7 @@ import (
 
 	"github.com/andon/andon/ent"
 	entdecision "github.com/andon/andon/ent/decision"
+	entevent "github.com/andon/andon/ent/event"
 	entrun "github.com/andon/andon/ent/run"
 	"github.com/andon/andon/internal/base/domain"
 	"github.com/andon/andon/internal/engine/budget"
@@ -27,8 +28,33 @@ type past struct {
 	until     time.Time
 	usage     map[string]domain.Usage
 	decisions map[rung]float64
-	// lateCharges is the runs' count of them. The sums hold for as long as it stays the same.
+	basis
+}
+
+// basis is how the database stood just before it was summed.
+type basis struct {
+	// lateCharges is the runs' count of them.
 	lateCharges int
+	// lastEvent has the newest event's ID, if there was one. A database that has lost that has been restored.
+	lastEvent []string
+}
+
+func readBasis(ctx context.Context, client *ent.Client) (b basis, err error) {
+	if b.lastEvent, err = client.Event.Query().Order(ent.Desc(entevent.FieldID)).Limit(1).IDs(ctx); err != nil {
+		return b, err
+	}
+	b.lateCharges, err = client.Run.Query().Modify(func(query *sql.Selector) {
+		query.Select().AppendSelectExpr(sql.Raw("COALESCE(SUM(late_charges), 0)")).Where(sql.ExprP("late_charges > 0"))
+	}).Int(ctx)
+	return b, err
+}
+
+// holds reports whether the sums are still true of the database. Those of nil are not.
+func (p *past) holds(ctx context.Context, client *ent.Client, current basis) (bool, error) {
+	if p == nil || p.lateCharges != current.lateCharges {
+		return false, nil
+	}
+	return client.Event.Query().Where(entevent.IDIn(p.lastEvent...)).Exist(ctx)
 }
 
 type rung struct {
@@ -37,16 +63,16 @@ type rung struct {
 
 // extend returns the past as of now. It reads only what has settled since p, unless p is nil or no longer holds.
 func (p *past) extend(ctx context.Context, client *ent.Client, factories []string, now time.Time) (*past, error) {
-	lateCharges, err := client.Run.Query().Modify(func(query *sql.Selector) {
-		query.Select().AppendSelectExpr(sql.Raw("COALESCE(SUM(late_charges), 0)")).Where(sql.ExprP("late_charges > 0"))
-	}).Int(ctx)
+	current, err := readBasis(ctx, client)
 	if err != nil {
 		return nil, err
 	}
-	if p == nil || p.lateCharges != lateCharges {
+	if holds, err := p.holds(ctx, client, current); err != nil {
+		return nil, err
+	} else if !holds {
 		p = &past{usage: map[string]domain.Usage{}, decisions: map[rung]float64{}}
 	}
-	next := &past{until: now.Add(-settleAfter), usage: maps.Clone(p.usage), decisions: maps.Clone(p.decisions), lateCharges: lateCharges}
+	next := &past{until: now.Add(-settleAfter), usage: maps.Clone(p.usage), decisions: maps.Clone(p.decisions), basis: current}
 	if !next.until.After(p.until) {
 		return p, nil
 	}
