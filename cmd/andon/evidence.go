@@ -31,6 +31,10 @@ func evidenceCommand() *cobra.Command {
 	}, func(ctx context.Context, c call) error {
 		subjects, err := wanted.export(ctx, c.api, plaintext.JSONWriter{To: c.cmd.OutOrStdout()})
 		if err != nil {
+			if subjects > 0 {
+				// The lines so far would verify, and pass for the whole. This one is no JSON.
+				fmt.Fprint(c.cmd.OutOrStdout(), "\nThe export failed here, and is incomplete.\n")
+			}
 			return err
 		}
 		c.progress(view.Line("Exported %s.", view.Count(subjects, "subject")))
@@ -80,10 +84,14 @@ func (s *selection) complete(args []string) error {
 	return nil
 }
 
+// export returns how many subjects it wrote whole.
 func (s *selection) export(ctx context.Context, api *client.Client, w io.Writer) (subjects int, _ error) {
 	switch options := (client.EvidenceOptions{Disclose: s.disclose}); {
 	case s.run != "":
-		return 1, api.WriteRunEvidence(ctx, w, s.run, options)
+		if err := api.WriteRunEvidence(ctx, w, s.run, options); err != nil {
+			return 0, err
+		}
+		return 1, nil
 	case s.order != "":
 		return api.WriteWorkOrderEvidence(ctx, w, s.order, options)
 	default:

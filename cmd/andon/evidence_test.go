@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -140,6 +141,26 @@ func TestVerifyNamesTheEventThatWasTamperedWith(t *testing.T) {
 			require.ErrorContains(t, err, runID+": event "+want)
 			require.NotContains(t, stdout, "grace")
 		}
+	})
+}
+
+func TestAnExportThatFailsBetweenItsPagesDoesNotVerify(t *testing.T) {
+	eachAuditor(t, func(t *testing.T, a auditor) {
+		first, keys := a.evidence(a.pay()), a.saveKeys()
+		failing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Query().Has("after") {
+				w.WriteHeader(http.StatusInternalServerError)
+				return
+			}
+			_, _ = io.WriteString(w, `{"exports":[`+first+`],"next":"run_1"}`)
+		}))
+		defer failing.Close()
+
+		partial, err := a.andon("", "evidence", "--since", "1d", "--server", failing.URL, "--token", "any")
+		require.Error(t, err)
+		require.True(t, strings.HasPrefix(partial, first))
+		_, err = a.andon(partial, "verify", "-", "--keys", keys)
+		require.ErrorContains(t, err, "export 2 cannot be read")
 	})
 }
 
