@@ -32,6 +32,8 @@ type station struct {
 	server  *deployment
 	workers int
 	payload string
+	// name is what its workers call themselves.
+	name string
 
 	orders, cards int
 	// lastOrder has lastSize items.
@@ -40,7 +42,7 @@ type station struct {
 }
 
 func (t *trial) newStation(server *deployment, workers int) *station {
-	return &station{server: server, workers: workers, payload: payload()}
+	return &station{server: server, workers: workers, payload: payload(), name: "bench"}
 }
 
 // contender places the orders before each turn, and has the turn finish them.
@@ -63,17 +65,19 @@ func (s *station) order(ctx context.Context, orders, size int) (err error) {
 
 // work makes the calls that andon worker makes for a program that prints nothing, and ends before a heartbeat is due.
 func (s *station) work(ctx context.Context, cards int) (measure.Sample, error) {
-	return measure.Load(ctx, s.workers, measure.Times(cards), func(int) error {
-		assigned, err := s.await(ctx)
-		if err != nil {
-			return err
-		}
-		return s.finish(ctx, assigned)
-	})
+	return measure.Load(ctx, s.workers, measure.Times(cards), func(int) error { return s.workOne(ctx) })
+}
+
+func (s *station) workOne(ctx context.Context) error {
+	assigned, err := s.await(ctx)
+	if err != nil {
+		return err
+	}
+	return s.finish(ctx, assigned)
 }
 
 func (s *station) await(ctx context.Context) (client.Assignment, error) {
-	return s.server.client.AwaitAssignment(ctx, client.AwaitOptions{Factory: factory, Queue: queue, Worker: "bench"})
+	return s.server.client.AwaitAssignment(ctx, client.AwaitOptions{Factory: factory, Queue: queue, Worker: s.name})
 }
 
 func (s *station) finish(ctx context.Context, assigned client.Assignment) error {

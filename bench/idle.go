@@ -7,7 +7,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/andon/andon/bench/internal/api"
 	"github.com/andon/andon/bench/internal/lab"
 	"github.com/andon/andon/bench/internal/measure"
 )
@@ -15,19 +14,20 @@ import (
 // idle watches a server whose workers all wait, each with a token of its own. Then it gives
 // each of them a card, which shows that they were waiting.
 func idle(ctx context.Context, t *trial) ([]measure.Line, error) {
-	const waiting, warmUp, window = 200, 3 * time.Second, 10 * time.Second
+	// A worker asks again every 30 seconds, so a shorter window would leave out what that costs.
+	const waiting, warmUp, window = 200, 3 * time.Second, 30 * time.Second
 	server, err := t.deploy(ctx)
 	if err != nil {
 		return nil, err
 	}
 	s := t.newStation(server, waiting)
 	var group errgroup.Group
-	for _, conn := range t.connect(server.Address, s.workers) {
-		token, err := server.conn.NewToken(ctx, server.Owner, "WORKER")
+	for i := range waiting {
+		worker, err := s.hire(ctx, i)
 		if err != nil {
 			return nil, err
 		}
-		group.Go(func() error { return s.awaitCard(ctx, conn, token) })
+		group.Go(func() error { return worker.workOne(ctx) })
 	}
 	time.Sleep(warmUp)
 
@@ -66,12 +66,4 @@ func idle(ctx context.Context, t *trial) ([]measure.Line, error) {
 		lines[0].Beside = "its database: " + measure.Absolute("", "%", percent(lab.Postgres), measure.Target{}).Figure
 	}
 	return lines, s.check(ctx)
-}
-
-func (s *station) awaitCard(ctx context.Context, conn *api.Conn, token string) error {
-	lease, err := conn.Claim(ctx, token, factory, queue, 60)
-	if err != nil {
-		return err
-	}
-	return conn.Complete(ctx, lease, s.payload)
 }

@@ -70,7 +70,7 @@ func overload(ctx context.Context, t *trial) ([]measure.Line, error) {
 	return []measure.Line{
 		measure.Ratio("Actions done, at twice the load that it can take", measure.Rate(), series[0], series[1], measure.Target{}),
 		measure.Absolute("An action, 99th percentile", " ms", answers, measure.Under(1000)),
-		measure.Absolute("A refusal, 99th percentile", " ms", refusals, measure.Target{}),
+		measure.Absolute("A refusal, 99th percentile", " ms", refusals, measure.Under(1000)),
 		measure.Absolute("Actions refused", "%", shares, measure.Target{}),
 	}, nil
 }

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -32,11 +31,11 @@ func withWorkersWaiting(ctx context.Context, t *trial) ([]measure.Line, error) {
 		}
 		s, finished := t.newStation(server, workers), make(chan struct{}, workers)
 		for i := range workers {
-			token, err := server.conn.NewToken(ctx, server.Owner, "WORKER")
+			worker, err := s.hire(ctx, i)
 			if err != nil {
 				return nil, err
 			}
-			waiting.Go(func() { stop(s.serve(ctx, token, fmt.Sprint("bench-", i), finished)) })
+			waiting.Go(func() { stop(worker.serve(ctx, finished)) })
 		}
 		servers = append(servers, server)
 		contenders = append(contenders, measure.Contender{
@@ -61,20 +60,24 @@ func withWorkersWaiting(ctx context.Context, t *trial) ([]measure.Line, error) {
 	}, nil
 }
 
-// serve is one worker, with connections of its own. It tells of each card that it finishes, until it fails or ctx ends.
-func (s *station) serve(ctx context.Context, token, name string, finished chan<- struct{}) error {
-	worker, err := client.New("http://"+s.server.Address, token)
-	for err == nil {
-		var lease client.Lease
-		if lease, err = worker.AwaitRun(ctx, client.AwaitOptions{Factory: factory, Queue: queue, Worker: name}); err != nil {
-			break
-		}
-		result := client.RunCompleteInput{RunID: lease.Run.ID, Artifacts: json.RawMessage(s.payload)}
-		if _, err = worker.WithToken(lease.Credential).CompleteRun(ctx, result); err == nil {
-			finished <- struct{}{}
-		}
+// hire returns one of the station's workers, with a name, a token and a client of its own.
+func (s *station) hire(ctx context.Context, number int) (_ *station, err error) {
+	own := *s.server
+	if own.worker, err = own.conn.NewToken(ctx, own.Owner, "WORKER"); err != nil {
+		return nil, err
 	}
-	return err
+	own.client, err = client.New("http://"+own.Address, own.worker)
+	return &station{server: &own, workers: 1, payload: s.payload, name: fmt.Sprint(s.name, "-", number)}, err
+}
+
+// serve tells of each card that it finishes, until it fails or ctx ends.
+func (s *station) serve(ctx context.Context, finished chan<- struct{}) error {
+	for {
+		if err := s.workOne(ctx); err != nil {
+			return err
+		}
+		finished <- struct{}{}
+	}
 }
 
 func (s *station) orderAndAwait(ctx context.Context, finished <-chan struct{}) error {
