@@ -14,7 +14,7 @@ import (
 
 // The record does not say when everything was spent: a worker's reports are not events, and its run's row
 // keeps only their sum and the time of the last. So each figure here is the least that can have been spent.
-// A finding is then never false, and a run of an earlier release, which kept no such time, counts for less.
+// While the replicas' clocks agree, a finding is then never false. A run of an earlier release, which kept no such time, counts for less.
 
 // longestTransaction is how much later than its check of a budget an event can be dated.
 const longestTransaction = 2 * time.Minute

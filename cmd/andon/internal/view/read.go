@@ -23,7 +23,7 @@ func readFactories(ctx context.Context, api *client.Client, name string) ([]clie
 type Extent int
 
 const (
-	// Brief is as much as a person takes in at a glance. Its cost does not follow the list's length.
+	// Brief is as much as a person takes in at a glance.
 	Brief Extent = iota
 	// Whole is everything.
 	Whole
