@@ -117,7 +117,8 @@ func (tx *Tx) PinSuccessor(ctx context.Context, orderID, endingPieceID string) (
 			return false, err
 		}
 	}
-	if found, err = tx.finds(ctx, pinSuccessor, orderID, endingPieceID, strings.Join(ending, " ")); err != nil {
+	// A batch's members have each locked their own piece, so they ask alike, and are answered by one search.
+	if found, err = tx.finds(ctx, pinSuccessor, orderID, ending[0], strings.Join(ending, " ")); err != nil {
 		return false, fmt.Errorf("pin a successor of %s: %w", endingPieceID, err)
 	}
 	if others.mode = exclusive; !found && tx.member != nil {
