@@ -27,12 +27,12 @@ var costs = []struct {
 	callers          int
 	postgres, sqlite cost
 }{
-	{action, 1, cost{14, 2}, cost{17, 2}},
-	{action, 8, cost{16, 2}, cost{136, 2}},
-	{actionOnCard, 1, cost{17, 2}, cost{20, 2}},
-	{actionOnCard, 8, cost{33, 2}, cost{160, 2}},
-	{card, 1, cost{13, 2}, cost{18, 2}},
-	{card, 8, cost{37, 2}, cost{144, 2}},
+	{action, 1, cost{12, 2}, cost{16, 2}},
+	{action, 8, cost{12, 2}, cost{128, 2}},
+	{actionOnCard, 1, cost{15, 2}, cost{19, 2}},
+	{actionOnCard, 8, cost{29, 2}, cost{152, 2}},
+	{card, 1, cost{12, 2}, cost{18, 2}},
+	{card, 8, cost{28, 2}, cost{138, 2}},
 	{heartbeat, 1, cost{4, 1}, cost{3, 1}},
 	{heartbeat, 8, cost{11, 1}, cost{24, 1}},
 }

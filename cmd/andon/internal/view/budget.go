@@ -30,6 +30,9 @@ func (b Budget) Text() string {
 	if b.Retried > 0 {
 		p.linef("Retried %s that the budget had stopped.", Count(b.Retried, "card"))
 	}
+	if raise := raiseCommand(b.ID, b.BudgetUse); raise != "" {
+		p.linef("A cap is spent, so work that needs it stays stopped. To raise it: andon %s", raise)
+	}
 	return p.String()
 }
 

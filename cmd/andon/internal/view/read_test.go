@@ -42,6 +42,19 @@ func TestEveryStopSaysWhatToDoInASentence(t *testing.T) {
 	}
 }
 
+func TestARunThatStoppedItsCardPointsToTheInboxAndNotToANewRun(t *testing.T) {
+	t.Parallel()
+	run := client.Run{Card: &client.Card{}, StopContext: &client.StopContext{RecoveryAction: client.RecoveryActionNewTask}}
+	require.Regexp(t, "what to do .*`andon inbox`", view.Run{Run: run}.Text())
+}
+
+func TestABudgetThatIsStillSpentSaysSo(t *testing.T) {
+	t.Parallel()
+	var budget view.Budget
+	budget.ID, budget.BudgetUse = "order_1", []client.CapUse{{Cap: "cost", Share: 1.1}}
+	require.Contains(t, budget.Text(), "stays stopped. To raise it: andon order budget order_1 --max-cost")
+}
+
 func TestABriefStatusCountsEverythingInStatementsThatDoNotGrow(t *testing.T) {
 	Each(t, func(t *testing.T, backend Backend) {
 		var sent RequestStatements

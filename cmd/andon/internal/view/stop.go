@@ -26,6 +26,8 @@ func advice(run client.Run) string {
 		return "Find out whether the unresolved action took effect, record the answer, and then retry the run."
 	case run.EndedAt != nil && run.Card != nil:
 		return "This run cannot be resumed. To see what became of its work, run `andon card show " + run.Card.ID + "`."
+	case run.Card != nil && action == client.RecoveryActionNewTask:
+		return "This run cannot be resumed. To see how its card can go on, run `andon inbox`."
 	case run.EndedAt != nil || action == client.RecoveryActionNewTask:
 		return "This run cannot be resumed. Start a new one if the work is still needed."
 	case action == client.RecoveryActionRetry:
