@@ -211,7 +211,7 @@ func followLinks(t *testing.T, w *World, start, secret string) {
 			}
 			seen[id], kinds[kind] = true, true
 			got := operation(api.Query, `node(id: "`+id+`") { ... on `+kind+` { `+api.everything(api.Types[kind])+`} }`).as(secret).to(t, w.Server)
-			require.Equal(t, id, gjson.Get(got.body, "data.node.id").Str, "a link leads beyond the token's reach: %s", replies[0].body)
+			require.Equal(t, id, gjson.Get(got.body, "data.node.id").Str, "a link leads beyond the token's reach: %s, from %s", got.body, replies[0].body)
 			require.NotContains(t, got.body, `"name":"shop"`)
 			replies = append(replies, got)
 		}

@@ -61,7 +61,7 @@ func (s schema) argument(field, name string, of *ast.Type) string {
 	case declared.Kind == ast.Enum:
 		value = declared.EnumValues[0].Name
 	case declared.Kind == ast.Scalar:
-		value = cmp.Or(map[string]string{"Boolean": "true", "Int": "1"}[declared.Name], `"x"`)
+		value = cmp.Or(map[string]string{"Boolean": "true", "Int": "1", "Time": `"2000-01-01T00:00:00Z"`}[declared.Name], `"x"`)
 	default:
 		for _, member := range declared.Fields {
 			value += s.argument(field, member.Name, member.Type)

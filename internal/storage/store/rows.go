@@ -151,7 +151,10 @@ func (s *rowSet) changes() (updates, inserts []write) {
 			}
 			held.stored = held.row.Snapshot()
 		}
-		for batch := range slices.Chunk(added, insertBatch) {
+		if len(added) == 0 {
+			continue
+		}
+		for batch := range slices.Chunk(added, min(insertBatch, maxArguments/len(added[0]))) {
 			inserts = append(inserts, write{table: table, rows: batch})
 		}
 	}

@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// insertBatch keeps a statement under both databases' caps on parameters.
-	insertBatch = 400
+	// An insert has at most so many rows, and fewer if they are wide: SQLite's cap on parameters is the lower of the two.
+	insertBatch  = 400
+	maxArguments = 32766
 	// maxWritesAtOnce bounds what is joined into one statement. Larger changes are too varied to be worth planning.
 	maxWritesAtOnce = 12
 )

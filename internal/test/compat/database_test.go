@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/andon/andon/ent"
+	"github.com/andon/andon/internal/base/packed"
 	"github.com/andon/andon/internal/storage/store"
 	. "github.com/andon/andon/internal/test/servertest"
 	"github.com/andon/andon/internal/test/testenv"
@@ -88,6 +89,9 @@ func readTables(t *testing.T, d *Deployment) tables {
 
 func cellAsJSON(t *testing.T, cell ent.Cell) json.RawMessage {
 	t.Helper()
+	if jws, ok := cell.Value.(packed.JWS); ok {
+		cell.Value = string(jws) // What was read, and not how it would be written now.
+	}
 	value := Must(driver.DefaultParameterConverter.ConvertValue(cell.Value))(t)
 	if document, ok := value.([]byte); ok && json.Valid(document) {
 		return document
