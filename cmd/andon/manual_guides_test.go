@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,7 +30,7 @@ func openGuide(t *testing.T, name string) *reader {
 	t.Helper()
 	r := &reader{user: newUser(t), blocks: blocksOf(readPage(t, "docs/guides/"+name+".md"), "sh")}
 	t.Cleanup(func() { require.True(t, t.Failed() || len(r.blocks) == 0, "not run: %q", r.blocks) })
-	r.env = append(codertest.Install(t, Must(exec.LookPath("andon"))(t)).Environ, "ANDON_LISTEN=127.0.0.1:0")
+	r.env = slices.Concat(codertest.Install(t, Must(exec.LookPath("andon"))(t)).Environ, []string{"ANDON_LISTEN=127.0.0.1:0"})
 	url := r.leaveRunning(r.next(1)).log.Await(t, listening)
 	for i, block := range r.blocks {
 		r.blocks[i] = strings.ReplaceAll(block, "http://127.0.0.1:7700", url)

@@ -1,7 +1,6 @@
 package configure_test
 
 import (
-	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -16,7 +15,7 @@ func TestAnAppliedDefinitionIsNotReadBackAndParsedAgain(t *testing.T) {
 		statements.Take()
 		require.Equal(t, 2, w.Apply(shop+"# Edited.\n").Version)
 		for _, statement := range statements.Take() {
-			require.NotRegexp(t, regexp.MustCompile(`FROM \W?factory_versions`), statement)
+			require.NotRegexp(t, `FROM \W?factory_versions`, statement)
 		}
 	})
 }

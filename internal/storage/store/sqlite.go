@@ -44,8 +44,7 @@ func openSQLite(ctx context.Context, config Config) (*backend, error) {
 		return nil, fmt.Errorf("open %s: %w", config.SQLitePath, err)
 	}
 	// A transaction that reads and then writes fails unless it takes the write lock at once.
-	// Most commits touch the same few pages of each index, which a checkpoint copies once however often they were written.
-	writing, err := sqliteConnector(config.SQLitePath, "_pragma=foreign_keys(1)&_pragma=wal_autocheckpoint(8000)&_pragma=cache_size(-8000)&_txlock=immediate")
+	writing, err := sqliteConnector(config.SQLitePath, "_pragma=foreign_keys(1)&_txlock=immediate")
 	if err != nil {
 		return nil, err
 	}

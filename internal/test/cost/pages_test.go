@@ -63,7 +63,7 @@ func meterPostgres(t *testing.T) (s meteredShop) {
 		do()
 		touched := pages{}
 		rows := Must(s.db.QueryContext(t.Context(), "SELECT queryid, query, (shared_blks_hit + shared_blks_read)::float / calls FROM pg_stat_statements"))(t)
-		defer rows.Close()
+		defer func() { _ = rows.Close() }()
 		for rows.Next() {
 			var (
 				id    int64

@@ -87,7 +87,7 @@ func TestTheHotPathsSendNoMoreStatementsThanTheyDid(t *testing.T) {
 				s.together(row.callers, do)
 				got, statements := sent.take()
 				want := map[Backend]cost{Postgres: row.postgres, SQLite: row.sqlite}[backend]
-				require.True(t, got == want, "it costs %+v, and the table says %+v:\n%s", got, want, statements)
+				require.Equal(t, want, got, "it sent:\n%s", statements)
 			})
 		})
 	}

@@ -84,7 +84,9 @@ func (s *subscriber) skip(t *testing.T, api *client.Client, expired string) stri
 	}
 	after, afterErr := feed.ParseCursor(expired)
 	through, throughErr := feed.ParseCursor(fresh)
-	assert.NoError(t, errors.Join(afterErr, throughErr))
+	if !assert.NoError(t, errors.Join(afterErr, throughErr)) {
+		return fresh
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.gaps = append(s.gaps, gap{after, through})
