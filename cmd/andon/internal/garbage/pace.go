@@ -13,10 +13,12 @@ const (
 	defaultPercent = 100
 	// A busy server aims to collect no more often than this, and lets up to maxGarbage pile up for it.
 	period     = 250 * time.Millisecond
-	maxGarbage = 64 << 20
+	maxGarbage = 32 << 20
+	// window is the least time over which it must have been busy, so that a burst grows nothing.
+	window = time.Second
 )
 
-// Pace sets the collector's percentage anew after each collection, unless the operator has set GOGC.
+// Pace sets the collector's percentage anew about once a second, unless the operator has set GOGC.
 // A fixed higher one would grow an idle server, and one with many subscribers, by as much.
 func Pace() {
 	if os.Getenv("GOGC") == "" {
@@ -38,13 +40,15 @@ func read() reading {
 func afterCollection(last reading) {
 	// An object with a pointer is never allocated together with another, so the next collection finds it.
 	runtime.AddCleanup(new(*int), func(last reading) {
-		now := read()
-		debug.SetGCPercent(percent(now.allocated-last.allocated, now.at.Sub(last.at), now.live))
-		afterCollection(now)
+		if now := read(); now.at.Sub(last.at) >= window {
+			debug.SetGCPercent(percent(now.allocated-last.allocated, now.at.Sub(last.at), now.live))
+			last = now
+		}
+		afterCollection(last)
 	}, last)
 }
 
 func percent(allocated uint64, within time.Duration, live uint64) int {
-	garbage := min(float64(allocated)*period.Seconds()/max(within, time.Millisecond).Seconds(), maxGarbage)
+	garbage := min(float64(allocated)*period.Seconds()/within.Seconds(), maxGarbage)
 	return max(defaultPercent, int(100*garbage/float64(max(live, 1<<20))))
 }
