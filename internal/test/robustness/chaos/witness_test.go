@@ -84,8 +84,8 @@ func (s *subscriber) skip(t *testing.T, api *client.Client, expired string) stri
 	}
 	after, afterErr := feed.ParseCursor(expired)
 	through, throughErr := feed.ParseCursor(fresh)
-	if !assert.NoError(t, errors.Join(afterErr, throughErr)) {
-		return fresh
+	if err := errors.Join(afterErr, throughErr); err != nil {
+		t.Errorf("read the cursors of a gap: %v", err)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
