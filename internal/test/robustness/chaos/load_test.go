@@ -217,6 +217,8 @@ func (l *load) attend(ctx context.Context) {
 		})
 		for _, entry := range entries {
 			switch {
+			case entry.Kind == client.InboxKindHeldQueue: // Left alone, it would be tried again only after minutes.
+				_, _ = l.api.ResumeQueue(ctx, "accounts", "clerk")
 			case entry.Decision != nil:
 				_, _ = l.api.ResolveDecision(ctx, client.DecisionResolveInput{DecisionID: entry.Decision.ID, Action: client.DecisionActionRetry})
 			case entry.Run != nil:
