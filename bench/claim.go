@@ -8,27 +8,9 @@ import (
 	"github.com/andon/andon/client"
 )
 
-// inABudgetedOrder sets a claim in an order of 1,000 beside one in an order of 50. Each claim is charged to
-// its order's budget. The turns together go through a whole large order.
+// inABudgetedOrder sets a claim in an order of 1,000 beside one in an order of 50. Each claim is charged to its order's budget.
 func inABudgetedOrder(ctx context.Context, t *trial) ([]measure.Line, error) {
-	const large, small = 1000, 50
-	var (
-		contenders []measure.Contender
-		servers    []*deployment
-	)
-	for _, size := range []int{large, small} {
-		server, err := t.deploy(ctx)
-		if err != nil {
-			return nil, err
-		}
-		servers = append(servers, server)
-		contenders = append(contenders, t.newStation(server, workers).claiming(size, max(large/(t.rounds+1), 1)))
-	}
-	series, err := t.compare(ctx, servers[0], contenders...)
-	if err != nil {
-		return nil, err
-	}
-	return []measure.Line{measure.Ratio("A claim in a budgeted order of 1000", measure.Latency(), series[0], series[1], measure.AtMost(1.2))}, nil
+	return t.besideASmallOrder(ctx, "A claim in a budgeted order of 1000", 50, workers, (*station).claiming)
 }
 
 // claiming has each turn claim runs one at a time, and completes them before the next.

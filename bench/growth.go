@@ -54,10 +54,17 @@ func inALongRun(ctx context.Context, t *trial) ([]measure.Line, error) {
 	return []measure.Line{measure.Ratio("An action at 10000 steps", measure.Latency(), series[0], series[1], measure.AtMost(1.2))}, nil
 }
 
-// inALargeOrder sets finishing an item of 1,000 beside finishing one of 100. The turns together
-// go through a whole large order, so that neither its start nor its end is left out.
+// inALargeOrder sets finishing an item of 1,000 beside finishing one of 100.
 func inALargeOrder(ctx context.Context, t *trial) ([]measure.Line, error) {
-	const large, small = 1000, 100
+	return t.besideASmallOrder(ctx, "Finishing an item of 1000", 100, 1, (*station).finishing)
+}
+
+// besideASmallOrder times the same work in an order of 1,000 and in smaller ones. The turns together
+// go through a whole large order, so that neither its start nor its end is left out.
+func (t *trial) besideASmallOrder(ctx context.Context, work string, small, workers int,
+	contender func(s *station, orderSize, perTurn int) measure.Contender,
+) ([]measure.Line, error) {
+	const large = 1000
 	var (
 		contenders []measure.Contender
 		servers    []*deployment
@@ -68,13 +75,13 @@ func inALargeOrder(ctx context.Context, t *trial) ([]measure.Line, error) {
 			return nil, err
 		}
 		servers = append(servers, server)
-		contenders = append(contenders, t.newStation(server, 1).finishing(size, max(large/(t.rounds+1), 1)))
+		contenders = append(contenders, contender(t.newStation(server, workers), size, max(large/(t.rounds+1), 1)))
 	}
 	series, err := t.compare(ctx, servers[0], contenders...)
 	if err != nil {
 		return nil, err
 	}
-	return []measure.Line{measure.Ratio("Finishing an item of 1000", measure.Latency(), series[0], series[1], measure.AtMost(1.2))}, nil
+	return []measure.Line{measure.Ratio(work, measure.Latency(), series[0], series[1], measure.AtMost(1.2))}, nil
 }
 
 // finishing claims runs before each turn, and has the turn complete them.
